@@ -69,6 +69,12 @@ struct Safety {
   bool allows_item_loops = false;  ///< That wrapper may also give it other ids than its thread's.
   bool allows_passes = false;  ///< A wrapper may run the passes of its grid-stride loop one by one.
 
+  /// False only if a launch is proven to touch nothing but the memory in its arguments: it reaches
+  /// no printf, and its program has no variable that outlives a launch and can change.
+  bool has_side_effects = true;
+  /// A build option or a pragma lets the compiler round differently from one local size to another.
+  bool has_relaxed_maths = true;
+
   /// What a verdict allows when nothing else is known of the kernel.
   static constexpr Safety of(Verdict verdict) {
     return {/*verdict=*/verdict,
@@ -76,7 +82,12 @@ struct Safety {
             /*sees_groups=*/verdict == Verdict::unknown || verdict == Verdict::group_dependent,
             /*sees_padding=*/verdict == Verdict::size_dependent,
             /*takes_range=*/false,
-            /*private_bytes=*/std::size_t{0}};
+            /*private_bytes=*/std::size_t{0},
+            /*allows_twin=*/false,
+            /*allows_item_loops=*/false,
+            /*allows_passes=*/false,
+            /*has_side_effects=*/verdict == Verdict::unknown,
+            /*has_relaxed_maths=*/verdict == Verdict::unknown};
   }
 };
 

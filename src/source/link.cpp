@@ -14,11 +14,13 @@ bool is_unknown(const KernelScan& scan) { return scan.safety.verdict == Verdict:
 bool sees_groups(const KernelScan& scan) { return scan.safety.sees_groups; }
 bool sees_size(const KernelScan& scan) { return scan.safety.verdict == Verdict::size_dependent; }
 bool sees_padding(const KernelScan& scan) { return scan.safety.sees_padding; }
+bool has_side_effects(const KernelScan& scan) { return scan.safety.has_side_effects; }
 
 void take_back(KernelScan& kernel, const Finding& reason) {
   const bool saw_padding = kernel.safety.sees_padding;
   kernel.safety = {};
   kernel.safety.sees_padding = saw_padding;
+  kernel.is_floating_point.clear();
   kernel.reason = reason;
 }
 
@@ -197,7 +199,13 @@ ProgramScan link(const Parts& parts) {
   const auto size = graph.find_reachable(sees_size);
   const auto padding = graph.find_reachable(sees_padding);
   const auto added_bytes = graph.added_private_bytes();
+  const auto side_effect = graph.find_reachable(has_side_effects);
   const auto obstacle = find_obstacle(parts);
+  const auto any_part = [&](bool Part::*fact) {
+    return std::any_of(parts.begin(), parts.end(), [&](const auto& part) { return *part.*fact; });
+  };
+  const bool keeps_state = any_part(&Part::keeps_state);
+  const bool has_relaxed_maths = any_part(&Part::has_relaxed_maths);
 
   ProgramScan program;
   program.unlisted.reason = obstacle.value_or(Finding{Cause::unlisted_name});
@@ -211,6 +219,8 @@ ProgramScan link(const Parts& parts) {
       kernel.safety.sees_padding = kernel.safety.sees_padding || padding[index] != nullptr;
       kernel.safety.private_bytes = sum(kernel.safety.private_bytes, added_bytes[index]);
       if (is_unknown(kernel)) continue;
+      kernel.safety.has_side_effects |= keeps_state || side_effect[index] != nullptr;
+      kernel.safety.has_relaxed_maths = has_relaxed_maths;
       if (obstacle || unknown[index] != nullptr) {
         take_back(kernel, obstacle ? *obstacle : unknown[index]->reason);
       } else {

@@ -34,6 +34,8 @@ struct Part {
   bool has_followed_calls = false;
   std::optional<Finding> obstacle;  ///< Why no kernel that is linked with it can have a verdict.
   std::uint64_t digest = 0;
+  bool keeps_state = false;  ///< It has a variable that outlives a launch and can change.
+  bool has_relaxed_maths = false;
 };
 
 using Parts = std::vector<std::shared_ptr<const Part>>;

@@ -28,8 +28,10 @@ enum class Feature : std::uint8_t {
   guard_group,
   guard_size,
   foreign_range,
+  // The rest say nothing of the launch's shape.
+  prints,
 };
-inline constexpr std::size_t kFeatureCount = static_cast<std::size_t>(Feature::foreign_range) + 1;
+inline constexpr std::size_t kFeatureCount = static_cast<std::size_t>(Feature::prints) + 1;
 
 enum class Role : std::uint8_t {
   none,

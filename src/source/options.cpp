@@ -12,6 +12,11 @@ namespace {
 constexpr std::array<std::string_view, 10> kHarmlessPrefixes{
     "-cl-", "-w", "-W", "-g", "-O", "-nv-", "-fbin-", "-fno-bin-", "-ffp-", "-ffast-math"};
 
+// With these a compiler may regroup arithmetic, and how it does depends on the loops that a driver
+// or a twin puts around the kernel.
+constexpr std::string_view kRegroupingOptions =
+    "-cl-fast-relaxed-math -cl-unsafe-math-optimizations -ffast-math -ffp-*";
+
 bool is_harmless(std::string_view word) {
   if (starts_with(word, "-cl-std=")) return word.find('+') == std::string_view::npos;
   if (starts_with(word, "-Wp,")) return false;  // passes options on to the preprocessor
@@ -89,6 +94,7 @@ BuildOptions::BuildOptions(const std::vector<std::string>& words) {
     if (words[i].find_first_of("\r\n") != std::string::npos) unknown = words[i];
 
     if (starts_with(word, "-cl-std=")) non_uniform_groups = !starts_with(word, "-cl-std=CL1");
+    relaxes_maths = relaxes_maths || lists(kRegroupingOptions, word);
     forces_uniform = forces_uniform || word == "-cl-uniform-work-group-size";
   }
   non_uniform_groups = non_uniform_groups && !forces_uniform;

@@ -107,6 +107,9 @@ Parser::Operand Parser::cast_or_literal() {
   const Type* type = type_name();
   expect(")");
   if (peek().is("{")) {
+    // At file scope this is a variable with no name, which a constant pointer may lead to.
+    const bool outlives_launch = names_.depth() == 0 && type->form != Form::vector;
+    if (outlives_launch && !program_.shared_variable) program_.shared_variable = peek();
     type = braced_initializer(type).type;
     add_to_frame(type);
     return postfix({type});

@@ -177,6 +177,13 @@ void Parser::define_function(const Specifiers& specifiers, const Declarator& dec
   auto signature = specifiers.is_kernel ? signature_of(declarator) : std::nullopt;
   const bool is_first = function.defined.empty();
   function.signature = is_first || function.signature == signature ? signature : std::nullopt;
+  std::vector<bool> is_floating_point;
+  is_floating_point.reserve(declarator.parameters.size());
+  for (const Parameter& parameter : declarator.parameters) {
+    is_floating_point.push_back(parameter.type->is_floating_point());
+  }
+  if (!is_first && function.is_floating_point != is_floating_point) is_floating_point.clear();
+  function.is_floating_point = std::move(is_floating_point);
   for (std::size_t i = 0; i < body.size(); ++i) {
     if (is_work_item_function(body[i].text) && !body[i + 1].is("(")) {
       program_.has_uncalled_work_item_function = true;

@@ -57,6 +57,7 @@ struct Function {
   /// Set if it is a kernel, and each of its definitions has this one.
   std::optional<Signature> signature{};
   std::optional<EditSites> edit_sites{};  ///< Likewise.
+  std::vector<bool> is_floating_point{};  ///< By parameter. Empty if its definitions differ in it.
 };
 
 struct Program {

@@ -21,6 +21,11 @@ std::optional<Answer> difference(const World& world, const World& other) {
 
 }  // namespace
 
+bool Features::sees_launch() const {
+  return std::any_of(all_.begin(), all_.begin() + static_cast<std::size_t>(Feature::prints),
+                     [](const Evidence* evidence) { return evidence != nullptr; });
+}
+
 const Evidence* Features::first_of(std::initializer_list<Feature> features) const {
   for (const Feature feature : features) {
     if ((*this)[feature] != nullptr) return (*this)[feature];
@@ -68,6 +73,7 @@ void Reach::add_declaration(std::size_t index) {
     check_call(declaration, call, callee);
     if (is_work_item_function(call.name.text))
       declaration.note(Feature::work_item, Cause::uses, call.name);
+    if (call.name.is("printf")) declaration.note(Feature::prints, Cause::uses, call.name);
     if (callee != nullptr) node.uses.push_back(node_of(*callee));
   }
   node.call_count = node.uses.size();

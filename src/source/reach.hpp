@@ -16,7 +16,8 @@ class Features {
     return all_[static_cast<std::size_t>(feature)];
   }
 
-  bool empty() const { return all_ == decltype(all_){}; }
+  /// Whether any feature is present through which code could learn an id or a size.
+  bool sees_launch() const;
 
   /// The evidence for the first of `features` that is present.
   const Evidence* first_of(std::initializer_list<Feature> features) const;

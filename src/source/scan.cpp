@@ -29,6 +29,8 @@ class Scanner {
     within_limits(
         [&] { part.routines = routines_of(std::move(scan.functions), unit_, program_, *reach_); });
     part.obstacle = unit_.obstacle;
+    part.keeps_state = program_.shared_variable.has_value();
+    part.has_relaxed_maths = unit_.has_relaxed_maths();
     return part;
   }
 

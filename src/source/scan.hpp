@@ -90,6 +90,9 @@ struct KernelScan {
   model::Work work;
   Extent required_local{0, 0, 0};  ///< For the advisor. A launch asks the driver.
   RangeIndex range_index;
+  /// For each parameter, whether it is certain to be a half, float or double, or a vector of them,
+  /// that is passed by value. It is empty where the parameters are not known.
+  std::vector<bool> is_floating_point;
   Finding reason;
   Signature signature;    ///< Set if `safety` allows a twin of any form.
   EditSites edit_sites;   ///< Set if it allows a looping one.

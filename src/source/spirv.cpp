@@ -13,6 +13,8 @@ namespace {
 
 using namespace spirv;
 
+constexpr Word kPrintf = 184;  // Its number in the set OpenCL.std.
+
 using Positions = std::unordered_map<Id, std::size_t>;
 
 // "get_global_id" for "_Z13get_global_idj". Any other name stays as it is.
@@ -102,6 +104,7 @@ class FunctionReader {
       form.operands =
           is_set && set.name == "OpenCL.std" ? operands_of_library_call(instruction[3]) : "";
       if (form.operands.empty()) return note({Feature::opaque, "an extended SPIR-V instruction"});
+      prints_ = prints_ || instruction[3] == kPrintf;
     }
     if (form.place == Place::nowhere) return note({Feature::opaque, instruction.describe()});
     if (form.feature) note({*form.feature, std::string(form.name)});
@@ -176,6 +179,7 @@ class FunctionReader {
       scan.reason = {cause, worst_->subject, path_};
     }
     scan.safety.sees_padding = sees_padding_;
+    scan.safety.has_side_effects |= prints_ || has_assembly_;
     scan.safety.private_bytes = has_assembly_ ? std::nullopt : private_bytes_;
   }
 
@@ -188,6 +192,7 @@ class FunctionReader {
   bool sees_padding_ = false;
   bool has_assembly_ = false;
   bool takes_struct_ = false;
+  bool prints_ = false;
   std::size_t block_ = 0;  // Counts the labels so far.
   std::unordered_map<Id, Value> values_;
   Bytes private_bytes_ = 0;
@@ -276,6 +281,8 @@ Part read_spirv(const Input& input) {
   try {
     const Module module(input.text);
     part.routines = ModuleReader(module, input).read();
+    part.keeps_state = module.keeps_state();
+    part.has_relaxed_maths = options.relaxes_maths || module.has_relaxed_maths();
   } catch (const Unreadable& fault) {
     part.obstacle = {Cause::not_understood, fault.what.substr(0, kMaxSubjectLength), input.path};
   }

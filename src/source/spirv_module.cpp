@@ -12,9 +12,12 @@ constexpr Word kLastVersion = 0x00010600;
 constexpr Word kKernelModel = 6;
 constexpr Word kOpenClMemoryModel = 2;
 constexpr Word kLocalSizeMode = 17;
+constexpr Word kConstantClass = 0;
 constexpr Word kInputClass = 1;
+constexpr Word kLocalClass = 4;
 constexpr Word kFunctionClass = 7;
 constexpr Word kBuiltInDecoration = 11;
+constexpr Word kFastMathDecoration = 40;
 constexpr Word kLinkageDecoration = 41;
 constexpr Word kAlignmentDecoration = 44;
 constexpr Word kImportLinkage = 1;
@@ -178,6 +181,7 @@ void Module::annotate(const Instruction& instruction) {
 void Module::decorate(const Instruction& instruction) {
   Entity& target = entities_[instruction[0]];
   const Word decoration = instruction[1];
+  has_relaxed_maths_ = has_relaxed_maths_ || decoration == kFastMathDecoration;
   if (decoration == kBuiltInDecoration) {
     target.built_in = instruction[2];
     target.add_limit(limit_of_built_in(instruction[2]));
@@ -227,7 +231,12 @@ void Module::define(const Instruction& instruction) {
   });
   entity.defined_by = opcode;
 
-  if (opcode == Op::variable) check_variable(instruction, entity);
+  if (opcode == Op::variable) {
+    check_variable(instruction, entity);
+    const Word space = instruction[2];
+    const bool is_state = space != kConstantClass && space != kInputClass && space != kLocalClass;
+    keeps_state_ = keeps_state_ || (is_state && !entity.built_in);
+  }
   if (opcode == Op::type_pointer) entity.add_limit(limit_of_storage_class(instruction[1]));
   if (opcode == Op::constant_null) entity.value = 0;
   if (opcode == Op::constant && (instruction.operand_count() == 3 || instruction[3] == 0)) {

@@ -90,6 +90,10 @@ class Module {
 
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }
 
+  /// Whether a variable outside the functions outlives a launch and can change.
+  bool keeps_state() const { return keeps_state_; }
+  bool has_relaxed_maths() const { return has_relaxed_maths_; }
+
   /// For each function, its instructions from OpFunction on.
   const std::vector<std::vector<Instruction>>& functions() const { return functions_; }
 
@@ -109,6 +113,8 @@ class Module {
   std::vector<EntryPoint> entry_points_;
   std::unordered_map<Id, Entity> entities_;
   bool is_for_opencl_ = false;
+  bool keeps_state_ = false;
+  bool has_relaxed_maths_ = false;
 };
 
 /// Whether an extended instruction set, such as one for debuggers, has no effect on a program.

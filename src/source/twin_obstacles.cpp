@@ -20,10 +20,6 @@ constexpr std::string_view kOwnNames = "ndfit_twin*";
 constexpr std::string_view kVaryBetweenBuilds =
     "__DATE__ __TIME__ __TIMESTAMP__ __FILE__ __FILE_NAME__ __BASE_FILE__ __has_include*";
 
-// With these a compiler may regroup arithmetic, and would do so differently inside a twin's loops.
-constexpr std::string_view kRegroupingOptions =
-    "-cl-fast-relaxed-math -cl-unsafe-math-optimizations -ffast-math -ffp-*";
-
 bool clashes(std::string_view name, Symbol symbol, const Unit& unit, const Macros& macros,
              const Program& program) {
   const bool is_taken = macros.mentions(symbol) || program.find_function(symbol) != nullptr;
@@ -78,12 +74,8 @@ class LoopRules {
  public:
   LoopRules(const Unit& unit, const Program& program, const Reach& reach)
       : program_(program), reach_(reach) {
-    const std::vector<std::string>& options = unit.options.code_options;
-    const auto regroups = [](const std::string& option) {
-      return lists(kRegroupingOptions, option);
-    };
-    suits_program_ = !program.has_uncalled_work_item_function && !unit.may_regroup_arithmetic &&
-                     std::none_of(options.begin(), options.end(), regroups);
+    // A compiler that may regroup arithmetic would do so differently inside a twin's loops.
+    suits_program_ = !program.has_uncalled_work_item_function && !unit.has_relaxed_maths();
     for (const Declaration& declaration : program.declarations) {
       for (const Call& call : declaration.calls) {
         called_.insert(call.name.symbol);
@@ -109,7 +101,7 @@ class LoopRules {
  private:
   bool sees_launch(const Call& call) const {
     const Function* callee = program_.find_function(call.name.symbol);
-    return callee != nullptr && !reach_.of(*callee).empty();
+    return callee != nullptr && reach_.of(*callee).sees_launch();
   }
 
   const Program& program_;

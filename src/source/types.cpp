@@ -26,6 +26,12 @@ Bytes as_count(const Constant& constant) {
   return limited(static_cast<std::uint64_t>(constant->value));
 }
 
+// The other scalars that are no integers are bool, of one byte, and those of no exact size.
+bool Type::is_floating_point() const {
+  const Type& lane = form == Form::vector ? *element : *this;
+  return lane.form == Form::scalar && !lane.is_integer && lane.is_exact && lane.size > 1U;
+}
+
 Constant Type::convert(const Constant& value) const {
   if (!value || form != Form::scalar || !is_exact || value->has_wrapped()) return std::nullopt;
   if (!is_integer)

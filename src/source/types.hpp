@@ -39,6 +39,9 @@ struct Type {
   bool awaits_length = false;  ///< An array that its initializer sizes.
   bool is_defined = false;     ///< A record whose members were seen.
 
+  /// Whether it is certain to be half, float or double, or a vector of one of them.
+  bool is_floating_point() const;
+
   /// The value after a conversion to this type.
   Constant convert(const Constant& value) const;
 };

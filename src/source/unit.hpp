@@ -59,6 +59,9 @@ class Unit {
     return {cause, std::string(subject), path_of(place), place.line};
   }
 
+  /// Whether an option or a pragma lets the compiler regroup floating-point arithmetic.
+  bool has_relaxed_maths() const { return options.relaxes_maths || may_regroup_arithmetic; }
+
   /// Makes every verdict unknown. The scan goes on, to list the kernels.
   void give_up(Finding finding);
   /// The same, unless the program fails to build wherever `condition` holds.

@@ -101,6 +101,12 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
     return kernel;
   }
 
+  kernel.is_floating_point = function.is_floating_point;
+  kernel.safety.has_relaxed_maths = unit.has_relaxed_maths();
+  // Assembly, and a built-in that the scan does not know, could touch anything.
+  kernel.safety.has_side_effects =
+      program.shared_variable || features.first_of({Feature::prints, Feature::assembly}) != nullptr;
+
   auto guard = common_guard(bodies);
   if (guard && replaces_work_item_function(unit, program)) guard.reset();
   const Evidence* defeat = guard ? defeats(*guard, features) : nullptr;
