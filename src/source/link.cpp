@@ -15,6 +15,8 @@ bool sees_groups(const KernelScan& scan) { return scan.safety.sees_groups; }
 bool sees_size(const KernelScan& scan) { return scan.safety.verdict == Verdict::size_dependent; }
 bool sees_padding(const KernelScan& scan) { return scan.safety.sees_padding; }
 bool has_side_effects(const KernelScan& scan) { return scan.safety.has_side_effects; }
+bool polls(const KernelScan& scan) { return scan.polls; }
+bool waits(const KernelScan& scan) { return scan.reason.cause == Cause::may_wait; }
 
 void take_back(KernelScan& kernel, const Finding& reason) {
   const bool saw_padding = kernel.safety.sees_padding;
@@ -36,6 +38,13 @@ void limit(KernelScan& kernel, const KernelScan* group, const KernelScan* size) 
   kernel.reason = (group != nullptr ? group : size)->reason;
 }
 
+// A wait rules out more than any other use of the group does, so it becomes the reason.
+void limit_to_plain_call(KernelScan& kernel, const KernelScan& waiting) {
+  limit(kernel, &waiting, nullptr);
+  kernel.reason = waiting.reason;
+  kernel.safety.allows_twin = kernel.safety.allows_item_loops = kernel.safety.allows_passes = false;
+}
+
 // The routines of all parts, and the calls between them.
 class CallGraph {
  public:
@@ -53,6 +62,7 @@ class CallGraph {
       add_calls(*part, first);
       first += part->routines.size();
     }
+    add_waits();
   }
 
   /// For each routine, one that it can reach, that its scan does not cover and that passes `test`.
@@ -120,10 +130,32 @@ class CallGraph {
     std::size_t index;
   };
 
+  struct Repetition {
+    std::size_t caller;
+    std::size_t callee;
+    const Finding* loop;
+  };
+
+  // A loop that calls a poll is treated as a call of a function that waits.
+  void add_waits() {
+    const auto reached = find_reachable(polls);
+    for (const auto& [caller, callee, loop] : repetitions_) {
+      if (reached[callee] == nullptr && !nodes_[callee].scan->polls) continue;
+      KernelScan& stand_in = stand_ins_.emplace_back();
+      stand_in.safety = model::Safety::of(Verdict::group_dependent);
+      stand_in.reason = *loop;
+      nodes_.push_back({&stand_in});
+      add_call({caller, /*covers_callee=*/false}, nodes_.size() - 1);
+    }
+  }
+
   void add_calls(const Part& part, std::size_t first) {
     for (std::size_t i = 0; i < part.routines.size(); ++i) {
       for (const std::size_t callee : part.routines[i].calls) {
         add_call({first + i, part.has_followed_calls}, first + callee);
+      }
+      for (const auto& [callee, loop] : part.routines[i].looped_calls) {
+        repetitions_.push_back({first + i, first + callee, &loop});
       }
       for (const Reference& reference : part.routines[i].references) {
         resolve(part, first + i, reference);
@@ -151,6 +183,7 @@ class CallGraph {
       if (callee.part == &part) continue;
       is_found = is_found || callee.routine->is_always_defined;
       add_call({caller, /*covers_callee=*/false}, callee.index);
+      if (reference.loop) repetitions_.push_back({caller, callee.index, &*reference.loop});
       // Its scan took it on trust that the range is the one that a launch sets.
       if (callee.routine->takes_range) {
         add_unknown_call(caller, {Cause::not_understood, "passing NDFIT_RANGE to another part",
@@ -161,7 +194,8 @@ class CallGraph {
   }
 
   std::vector<Node> nodes_;           // The parts' routines in order, and then the stand-ins.
-  std::deque<KernelScan> stand_ins_;  // For calls that lead to nothing known.
+  std::deque<KernelScan> stand_ins_;  // For calls that lead to nothing known, and for waits.
+  std::vector<Repetition> repetitions_;
   std::unordered_map<std::string_view, std::vector<Export>> exports_;
 };
 
@@ -199,6 +233,7 @@ ProgramScan link(const Parts& parts) {
   const auto size = graph.find_reachable(sees_size);
   const auto padding = graph.find_reachable(sees_padding);
   const auto added_bytes = graph.added_private_bytes();
+  const auto waiting = graph.find_reachable(waits);
   const auto side_effect = graph.find_reachable(has_side_effects);
   const auto obstacle = find_obstacle(parts);
   const auto any_part = [&](bool Part::*fact) {
@@ -223,6 +258,8 @@ ProgramScan link(const Parts& parts) {
       kernel.safety.has_relaxed_maths = has_relaxed_maths;
       if (obstacle || unknown[index] != nullptr) {
         take_back(kernel, obstacle ? *obstacle : unknown[index]->reason);
+      } else if (waiting[index] != nullptr) {
+        limit_to_plain_call(kernel, *waiting[index]);
       } else {
         limit(kernel, group[index], size[index]);
       }

@@ -14,6 +14,13 @@ inline constexpr std::size_t kMaxSubjectLength = 256;
 struct Reference {
   Finding if_missing;  ///< Its subject is the name.
   bool is_needed;      ///< Neither its own part nor the driver is known to have that function.
+  std::optional<Finding> loop{};  ///< Set if a loop repeats the call.
+};
+
+/// A call within one part that a loop repeats.
+struct LoopedCall {
+  std::size_t callee;
+  Finding loop;
 };
 
 /// One function of a part.
@@ -24,6 +31,7 @@ struct Routine {
   bool is_always_defined = true;     ///< False if a compiler's own macro could leave it out.
   bool takes_range = false;          ///< Its last parameter is NDFIT_RANGE.
   std::vector<std::size_t> calls{};  ///< Positions of routines in the same part, one for each call.
+  std::vector<LoopedCall> looped_calls{};  ///< These are among `calls` too.
   std::vector<Reference> references{};
 };
 

@@ -30,8 +30,10 @@ enum class Feature : std::uint8_t {
   foreign_range,
   // The rest say nothing of the launch's shape.
   prints,
+  polls,  ///< A volatile or atomic read, or a fence: it can see what another work-item has done.
+  waits,  ///< A loop that polls. It may end only once another work-item has run.
 };
-inline constexpr std::size_t kFeatureCount = static_cast<std::size_t>(Feature::prints) + 1;
+inline constexpr std::size_t kFeatureCount = static_cast<std::size_t>(Feature::waits) + 1;
 
 enum class Role : std::uint8_t {
   none,

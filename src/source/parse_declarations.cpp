@@ -29,6 +29,7 @@ void Parser::declaration() {
       Entity type{Entity::Sort::type, declared.type};
       type.is_shared = common.is_shared && !declared.has_pointer;
       type.is_const = common.is_const && !declared.has_pointer;
+      type.is_volatile = declared.is_volatile;
       declare(*declared.name, type);
     } else if (declared.type->form == Form::function) {
       declare_function(common, declared);
@@ -50,8 +51,15 @@ void Parser::declare_variable(const Specifiers& specifiers, const Declarator& de
       !(declarator.has_pointer ? declarator.pointer_is_const : specifiers.is_const);
   if (outlives_launch && can_change && !program_.shared_variable) program_.shared_variable = name;
   const Type* type = declarator.type;
-  declare(name, {Entity::Sort::value, type});
+  const auto declare_as = [&](const Constant& value, bool is_volatile) {
+    const bool is_private = !outlives_launch && !specifiers.is_shared;
+    Entity variable{Entity::Sort::value, type, value};
+    variable.is_volatile = is_private ? may_be_shared_volatile(is_volatile, type) : is_volatile;
+    declare(name, variable);
+  };
+  declare_as({}, declarator.is_volatile);
   if (accept("=")) {
+    const std::size_t polls = polls_;
     const Operand initial = initializer(type);
     if (specifiers.is_inferred && declarator.steps.empty()) {
       const bool decays = initial.type->form == Form::array;
@@ -61,9 +69,21 @@ void Parser::declare_variable(const Specifiers& specifiers, const Declarator& de
     const bool is_fixed = specifiers.is_const && !declarator.has_pointer;
     const Constant value = is_fixed ? type->convert(initial.value) : std::nullopt;
     if (type->awaits_length) type = initial.type;
-    if (value || type != declarator.type) declare(name, {Entity::Sort::value, type, value});
+    const bool infers_volatile = specifiers.is_inferred && polls_ > polls;
+    if (value || type != declarator.type || infers_volatile) {
+      declare_as(value, declarator.is_volatile || infers_volatile);
+    }
   }
   if (!specifiers.is_shared || declarator.has_pointer) add_to_frame(type);
+}
+
+// No other work-item can change a private number, so a private variable counts only if it may
+// hold a pointer.
+bool Parser::may_be_shared_volatile(bool is_volatile, const Type* type) {
+  if (type->form == Form::array) type = type->element;
+  const bool is_number =
+      (type->form == Form::scalar || type->form == Form::vector) && type->is_exact;
+  return is_volatile && !is_number;
 }
 
 // For an array that awaits its length, the result has the completed type.
@@ -115,6 +135,7 @@ Parser::Operand Parser::braced_initializer(const Type* type) {
 Parser::Declarator Parser::declarator(const Specifiers& specifiers, bool needs_name) {
   Declarator declared;
   declared.attributes = specifiers.attributes;
+  declared.is_volatile = specifiers.is_volatile;
   declarator_steps(declared, needs_name);
   attributes(declared.attributes);
   if (built_in(peek()).keyword == Keyword::asm_word) {
@@ -149,6 +170,7 @@ void Parser::declarator_steps(Declarator& declarator, bool needs_name) {
     }
     declarator.attributes = qualifiers.attributes;
     declarator.pointer_is_const = qualifiers.is_const;
+    declarator.is_volatile = declarator.is_volatile || qualifiers.is_volatile;
   }
 
   const auto outer_steps = static_cast<std::ptrdiff_t>(declarator.steps.size());
@@ -200,7 +222,7 @@ std::vector<Parser::Parameter> Parser::parameter_list() {
       type = types_.pointer_to(type->element);
     }
     if (declared.name != nullptr) declare(*declared.name, {Entity::Sort::value, type});
-    parameters.push_back({declared.name, type, common.is_const});
+    parameters.push_back({declared.name, type, common.is_const, declared.is_volatile});
   } while (accept(","));
   close_scope();
   expect(")");
@@ -210,6 +232,7 @@ std::vector<Parser::Parameter> Parser::parameter_list() {
 const Type* Parser::type_name() {
   const Declarator declared = declarator(specifiers(), false);
   if (declared.name != nullptr) fail();
+  if (declared.is_volatile) ++polls_;
   return declared.type;
 }
 

@@ -1,5 +1,5 @@
-// The parser's part for expressions. It follows types and values only as far as sizes and
-// struct arguments need them.
+// The parser's part for expressions. It follows types and values only as far as sizes,
+// struct arguments and volatile reads need them.
 #include <algorithm>
 
 #include "source/parser.hpp"
@@ -9,6 +9,9 @@ namespace ndfit::source {
 namespace {
 
 using Form = Type::Form;
+
+constexpr std::string_view kFences =
+    "mem_fence read_mem_fence write_mem_fence atomic_work_item_fence";
 
 bool is_assignment(const Token& token) {
   return token.kind == Kind::punctuator && !token.text.empty() && token.text.back() == '=' &&
@@ -58,7 +61,7 @@ Parser::Operand Parser::assignment() {
             choose(left.value, if_true.value, if_false.value)};
   }
   if (!is_assignment(peek())) return left;
-  take();
+  if (take().is("=")) polls_ -= left.own_polls;  // A store reads nothing.
   written(left);
   assignment();
   // The value of an assignment is seldom used, and only then does it need room.
@@ -78,7 +81,8 @@ Parser::Operand Parser::binary(int min_binding) {
     if (!moves_pointer) {
       left = {types_.any_value(), apply_binary(operation.text, left.value, right.value)};
     } else {
-      left = {left.type->form == Form::array ? types_.pointer_to(left.type->element) : left.type};
+      left = left.leading_to(left.type->form == Form::array ? types_.pointer_to(left.type->element)
+                                                            : left.type);
     }
   }
   return left;
@@ -92,8 +96,14 @@ Parser::Operand Parser::unary() {
     return built_in(token).role == Role::keyword ? measure() : postfix(name());
   }
   if (token.is("(") && starts_type(1)) return cast_or_literal();
-  if (accept("&")) return {types_.pointer_to(written(unary()).type)};
-  if (accept("*")) return {element_of(unary().type)};
+  if (accept("&")) {
+    const Operand target = unary();
+    return target.leading_to(types_.pointer_to(written(target).type));
+  }
+  if (accept("*")) {
+    const Operand pointer = unary();
+    return read_whole(pointer.leading_to(element_of(pointer.type)));
+  }
   if (accept("++") || accept("--")) return written(unary());
   if (accept("+") || accept("-") || accept("~") || accept("!")) {
     return {types_.any_value(), apply_unary(token.text, unary().value)};
@@ -104,7 +114,9 @@ Parser::Operand Parser::unary() {
 // "(int)x", "(float2)(x, y)" or "(struct pair){x, y}".
 Parser::Operand Parser::cast_or_literal() {
   expect("(");
+  const std::size_t polls_before = polls_;
   const Type* type = type_name();
+  const std::size_t polls_of_type = polls_ - polls_before;
   expect(")");
   if (peek().is("{")) {
     // At file scope this is a variable with no name, which a constant pointer may lead to.
@@ -114,10 +126,13 @@ Parser::Operand Parser::cast_or_literal() {
     add_to_frame(type);
     return postfix({type});
   }
-  const Constant value = type->convert(unary().value);
+  const Operand operand = unary();
   // In "(float2)(x, y).x" the component is taken last, so the value may be narrower than the type.
   const bool has_component = type->form == Form::vector && tokens_[at_ - 2].is(".");
-  return {has_component ? types_.any_value() : temporary(type).type, value};
+  Operand result = operand.leading_to(has_component ? types_.any_value() : temporary(type).type);
+  result.value = type->convert(operand.value);
+  result.own_polls += polls_of_type;
+  return result;
 }
 
 // sizeof and its like. Their operands do not run, but count as if they did.
@@ -152,7 +167,14 @@ Parser::Operand Parser::postfix(Operand operand) {
     // What a pointer leads to is no part of the struct that holds the pointer.
     const Token* const whole =
         operand.type->form == Form::pointer ? nullptr : operand.struct_argument;
-    const auto part = [&](const Type* type) { return Operand{type, {}, {}, whole}; };
+    const auto part = [&](const Type* type) {
+      return Operand{type, {}, {}, whole, operand.own_polls};
+    };
+    const auto member = [&](const Type* record) {
+      const Token& name = take_name();
+      return polled(part(types_.member_of(record, name)),
+                    volatile_members_.count(name.symbol) != 0);
+    };
     if (accept("[")) {
       expression();
       expect("]");
@@ -160,9 +182,9 @@ Parser::Operand Parser::postfix(Operand operand) {
     } else if (peek().is("(")) {
       operand = call(operand);
     } else if (accept(".")) {
-      operand = part(types_.member_of(operand.type, take_name()));
+      operand = member(operand.type);
     } else if (accept("->")) {
-      operand = part(types_.member_of(element_of(operand.type), take_name()));
+      operand = member(element_of(operand.type));
     } else if (accept("++") || accept("--")) {
       operand = written(operand);
     } else {
@@ -171,11 +193,16 @@ Parser::Operand Parser::postfix(Operand operand) {
   }
   // An array that is not indexed here becomes a pointer, through which anyone could write.
   if (operand.type->form == Form::array || operand.type == types_.unbounded()) written(operand);
-  return operand;
+  return read_whole(operand);
 }
 
 Parser::Operand Parser::call(const Operand& callee) {
   if (!callee.call) fail();  // It goes through a pointer, so it could lead anywhere.
+  const Token name = current_->calls[*callee.call].name;
+  const bool is_built_in = built_in(name).role == Role::function;
+  const bool is_atomic = is_built_in && lists("atom_* atomic_*", name.text);
+  const bool is_fence = is_built_in && lists(kFences, name.text);
+  std::size_t polls_of_address = 0;
   expect("(");
   for (unsigned position = 0; !accept(")"); ++position) {
     if (position > 0) expect(",");
@@ -185,13 +212,23 @@ Parser::Operand Parser::call(const Operand& callee) {
     if (starts_type()) {  // as in __builtin_astype(x, float)
       type_name();
     } else {
-      assignment();
+      const Operand argument = assignment();
+      if (position == 0) polls_of_address = argument.own_polls;
     }
   }
-  const Function* function = program_.find_function(current_->calls[*callee.call].name.symbol);
-  if (function == nullptr || function->result == nullptr) return {types_.any_value()};
-  const bool is_built_in_too = built_in(function->name).role == Role::function;
-  return {is_built_in_too ? types_.either(function->result, types_.any_value()) : function->result};
+  const Function* function = program_.find_function(name.symbol);
+  Operand result{types_.any_value()};
+  if (function != nullptr && function->result != nullptr) {
+    result.type = is_built_in ? types_.either(function->result, result.type) : function->result;
+  }
+  // These two poll even if their result is thrown away. After a fence a plain read is made again,
+  // and a compare-exchange also stores what it has read in its second argument.
+  if (is_fence || (is_atomic && starts_with(name.text, "atomic_compare_exchange"))) {
+    ++polls_;
+    return result;
+  }
+  if (is_atomic) result.own_polls = polls_of_address;
+  return polled(result, is_atomic || (function != nullptr && function->returns_volatile));
 }
 
 Parser::Operand Parser::primary() {
@@ -207,7 +244,9 @@ Parser::Operand Parser::primary() {
   expect("(");
   Operand inner{types_.unbounded()};
   if (peek().is("{")) {  // GNU's statement in an expression
+    ++statement_expressions_;
     block();
+    --statement_expressions_;
   } else {
     inner = expression();
   }
@@ -236,7 +275,8 @@ Parser::Operand Parser::name() {
   take();
   if (entity != nullptr && entity->sort == Entity::Sort::value) {
     use(*entity);
-    return {entity->type, entity->value, {}, entity->is_struct_argument ? &token : nullptr};
+    return polled({entity->type, entity->value, {}, entity->is_struct_argument ? &token : nullptr},
+                  entity->is_volatile);
   }
 
   const Role role = built_in(token).role;
@@ -260,6 +300,21 @@ Parser::Operand Parser::written(const Operand& operand) {
     note(Feature::written_struct, *operand.struct_argument, Cause::may_write_struct);
   }
   return {operand.type};
+}
+
+Parser::Operand Parser::polled(Operand operand, bool polls) {
+  if (polls) {
+    ++polls_;
+    ++operand.own_polls;
+  }
+  return operand;
+}
+
+// A copy of a record reads its volatile members without naming them.
+Parser::Operand Parser::read_whole(const Operand& operand) {
+  const bool may_be_record =
+      operand.type->form == Form::record || operand.type == types_.unbounded();
+  return polled(operand, may_be_record && !volatile_members_.empty());
 }
 
 const Type* Parser::element_of(const Type* type) const {

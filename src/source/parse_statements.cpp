@@ -39,8 +39,14 @@ void Parser::statement() {
   if (peek().is("{")) return block();
   if (as_guard(peek())) return guard_statement();
   if (built_in(peek()).role == Role::keyword && take_keyword_statement()) return;
-  if (!peek().is(";")) expression();
+  if (!peek().is(";")) discarded_expression();
   expect(";");
+}
+
+// Nothing can wait on a value that is thrown away. In "({ ... })" it may be the result.
+void Parser::discarded_expression() {
+  const Operand unused = expression();
+  if (statement_expressions_ == 0) polls_ -= unused.own_polls;
 }
 
 bool Parser::take_label() {
@@ -51,34 +57,33 @@ bool Parser::take_label() {
     return true;
   }
   if (!peek().is_name() || !peek(1).is(":")) return false;
+  labels_.try_emplace(peek().symbol, loop_start());
   at_ += 2;
   return true;
 }
 
 bool Parser::take_keyword_statement() {
-  if (peek().is("if")) {
+  const Token& word = peek();
+  const LoopStart start = loop_start();
+  if (word.is("if")) {
     if_statement();
   } else if (accept("for")) {
-    for_statement();
+    for_statement(word);
   } else if (accept("while") || accept("switch")) {
     open_scope();
     type_or_expression();
     statement();
     close_scope();
+    if (word.is("while")) close_loop(start, word);
   } else if (accept("do")) {
-    open_scope();
-    statement();
-    close_scope();
-    open_scope();
-    expect("while");
-    type_or_expression();
-    close_scope();
-    expect(";");
+    do_statement(word);
   } else if (accept("return")) {
     if (!peek().is(";")) expression();
     expect(";");
   } else if (accept("goto")) {
-    take_name();
+    // All that runs again lies between the two ends of some jump that leads backwards.
+    const auto earlier = labels_.find(take_name().symbol);
+    if (earlier != labels_.end()) close_loop(earlier->second, word);
     expect(";");
   } else if (accept("break") || accept("continue")) {
     expect(";");
@@ -112,16 +117,44 @@ void Parser::if_statement() {
   close_scope();
 }
 
-void Parser::for_statement() {
+void Parser::for_statement(const Token& word) {
   open_scope();
   expect("(");
   statement();
+  const LoopStart start = loop_start();
   if (!peek().is(";")) expression();
   expect(";");
-  if (!peek().is(")")) expression();
+  if (!peek().is(")")) discarded_expression();
   expect(")");
   statement();
   close_scope();
+  close_loop(start, word);
+}
+
+void Parser::do_statement(const Token& word) {
+  const LoopStart start = loop_start();
+  open_scope();
+  statement();
+  close_scope();
+  open_scope();
+  expect("while");
+  // Macros wrap their statements in "do ... while (0)", which is no loop.
+  const bool runs_once = (peek(1).is("0") || peek(1).is("false")) && peek(2).is(")");
+  type_or_expression();
+  close_scope();
+  expect(";");
+  if (!runs_once) close_loop(start, word);
+}
+
+// Whether a call polls is known only when the whole program has been read, so the calls are kept.
+void Parser::close_loop(const LoopStart& start, const Token& place) {
+  if (polls_ > start.polls) current_->note(Feature::waits, Cause::may_wait, place);
+  std::vector<Loop>& loops = current_->loops;
+  while (!loops.empty() && loops.back().first_call >= start.calls) loops.pop_back();
+  const std::size_t first = std::max(start.calls, loops.empty() ? 0 : loops.back().end_call);
+  if (first < current_->calls.size()) {
+    loops.push_back({{Feature::waits, Cause::may_wait, place}, first, current_->calls.size()});
+  }
 }
 
 void Parser::guard_statement() {

@@ -74,6 +74,7 @@ bool Parser::take_qualifier(Specifiers& specifiers) {
   switch (built_in(word).keyword) {
     case Keyword::qualifier:
       if (word.is("static")) specifiers.is_static = true;
+      if (lists("volatile __volatile __volatile__", word.text)) specifiers.is_volatile = true;
       break;
     case Keyword::const_word: specifiers.is_const = true; break;
     case Keyword::shared_space:
@@ -98,7 +99,9 @@ bool Parser::take_type(Specifiers& specifiers) {
     specifiers.type = tagged_type();
   } else if (meaning.keyword == Keyword::typeof_word) {
     take();
+    const std::size_t polls = polls_;
     specifiers.type = type_or_expression();
+    specifiers.is_volatile = specifiers.is_volatile || polls_ > polls;
   } else if (meaning.keyword == Keyword::auto_type_word) {
     take();
     specifiers.type = types_.unbounded();
@@ -109,9 +112,11 @@ bool Parser::take_type(Specifiers& specifiers) {
     specifiers.type = entity->type;
     specifiers.is_shared = specifiers.is_shared || entity->is_shared;
     specifiers.is_const = specifiers.is_const || entity->is_const;
+    specifiers.is_volatile = specifiers.is_volatile || entity->is_volatile;
     take();
   } else if (meaning.role == Role::type) {
     specifiers.type = types_.built_in(meaning.layout);
+    specifiers.is_volatile = specifiers.is_volatile || starts_with(word.text, "atomic_");
     take();
   } else if (meaning.role == Role::none && (peek(1).is_name() || peek(1).is("*"))) {
     // It can only be a type. Going on keeps the damage to what uses this declaration.
@@ -163,6 +168,7 @@ std::vector<Member> Parser::member_list() {
     do {
       const Declarator declared = declarator(common, false);
       members.push_back({declared.name != nullptr ? declared.name->symbol : 0, declared.type});
+      if (declared.is_volatile) volatile_members_.insert(members.back().name);
     } while (accept(","));
     if (!peek().is("}")) expect(";");
   }

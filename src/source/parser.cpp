@@ -21,6 +21,8 @@ std::optional<Definition> Parser::parse(Span tokens) {
   tokens_ = tokens;
   at_ = 0;
   definition_.reset();
+  statement_expressions_ = 0;
+  labels_.clear();
   current_ = &program_.declarations.emplace_back();
   try {
     try {
@@ -160,6 +162,7 @@ void Parser::declare_function(const Specifiers& specifiers, const Declarator& de
   // Overloads and worlds may differ in the result, so the largest stands for all.
   const Type* result = declarator.type->element;
   function.result = function.result == nullptr ? result : types_.either(function.result, result);
+  function.returns_volatile = function.returns_volatile || declarator.is_volatile;
   function.is_overloadable = function.is_overloadable || declarator.attributes.is_overloadable;
   function.is_kernel = function.is_kernel || specifiers.is_kernel;
   if (declarator.label != nullptr) function.label = *declarator.label;
@@ -235,10 +238,11 @@ void Parser::function_body(const Declarator& declarator) {
   std::vector<unsigned>& ranges = function.range_parameters;
   open_scope();
   unsigned position = 0;
-  for (const auto& [name, type, is_const] : declarator.parameters) {
+  for (const auto& [name, type, is_const, is_volatile] : declarator.parameters) {
     add_to_frame(type);
     temporary(type);  // the caller's copy
     Entity parameter{Entity::Sort::value, type};
+    parameter.is_volatile = may_be_shared_volatile(is_volatile, type);
     const bool may_be_struct = type->form == Type::Form::record || type == types_.unbounded();
     parameter.is_struct_argument = function.is_kernel && may_be_struct && may_be_pocl(unit_.driver);
     if (name != nullptr) declare(*name, parameter);
@@ -252,7 +256,9 @@ void Parser::function_body(const Declarator& declarator) {
   // The caller and the function may each hold a record that is returned.
   temporary(declarator.type->element);
   temporary(declarator.type->element);
+  polls_ = 0;
   block();
+  if (polls_ > 0) note(Feature::polls, *declarator.name);
   close_scope();
 }
 

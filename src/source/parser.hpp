@@ -34,6 +34,7 @@ class Parser {
     bool is_typedef = false;
     bool is_inferred = false;  // The initializer gives the type.
     bool is_static = false;
+    bool is_volatile = false;  // or atomic
     const Token* extern_word = nullptr;
   };
 
@@ -41,6 +42,7 @@ class Parser {
     const Token* name;
     const Type* type;
     bool is_const;
+    bool is_volatile;
   };
 
   // One step from the specifiers' type to the declared one: "*", "[4]" or "(int)".
@@ -56,6 +58,7 @@ class Parser {
     Attributes attributes;
     std::vector<Step> steps;
     bool has_pointer = false;
+    bool is_volatile = false;           // at any level, that of the specifiers included
     bool pointer_is_const = false;      // the pointer that is nearest to the name
     std::vector<Parameter> parameters;  // of the list that follows the name
     Span parameter_tokens;
@@ -67,6 +70,17 @@ class Parser {
     Constant value{};
     std::optional<std::size_t> call{};       // For a function's name, its index among the calls.
     const Token* struct_argument = nullptr;  // Set if the operand is one, or a part of one.
+    // Those of `polls_` that lead only to this operand. They are taken back if it is not read.
+    std::size_t own_polls = 0;
+
+    // What a cast, "&", "*" or an offset makes of it.
+    Operand leading_to(const Type* other) const { return {other, {}, {}, nullptr, own_polls}; }
+  };
+
+  // How much of a function had been read when a loop began.
+  struct LoopStart {
+    std::size_t polls;
+    std::size_t calls;
   };
 
   // parser.cpp: tokens, names and functions.
@@ -107,6 +121,7 @@ class Parser {
   Step array_step();
   std::vector<Parameter> parameter_list();
   const Type* type_name();
+  static bool may_be_shared_volatile(bool is_volatile, const Type* type);
 
   // parse_types.cpp
   Specifiers specifiers();
@@ -126,7 +141,11 @@ class Parser {
   bool take_label();
   bool take_keyword_statement();
   void if_statement();
-  void for_statement();
+  void for_statement(const Token& word);
+  void do_statement(const Token& word);
+  void discarded_expression();
+  LoopStart loop_start() const { return {polls_, current_->calls.size()}; }
+  void close_loop(const LoopStart& start, const Token& place);
   void guard_statement();
   void use_guard(const Token& guard, Feature feature);
 
@@ -143,6 +162,8 @@ class Parser {
   Operand string_literal();
   Operand name();
   Operand written(const Operand& operand);
+  Operand polled(Operand operand, bool polls);
+  Operand read_whole(const Operand& operand);
   const Type* element_of(const Type* type) const;
   Operand temporary(const Type* type);
 
@@ -160,6 +181,13 @@ class Parser {
   unsigned depth_ = 0;
   Declaration* current_ = nullptr;
   std::optional<Definition> definition_;
+
+  // Counts the places in this function that may poll. The parser does not know the type of every
+  // expression, so each mention of something volatile counts until it proves to be no read.
+  std::size_t polls_ = 0;
+  unsigned statement_expressions_ = 0;  // How many of GNU's "({ ... })" are open.
+  std::map<Symbol, LoopStart> labels_;
+  std::unordered_set<Symbol> volatile_members_;  // of any record
 };
 
 }  // namespace ndfit::source

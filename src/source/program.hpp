@@ -23,11 +23,19 @@ struct Call {
   std::optional<unsigned> range_argument{};  ///< The position at which it passes ndfit_range.
 };
 
+/// The calls that one loop repeats, as positions among those of its function.
+struct Loop {
+  Evidence evidence;  ///< It counts if one of the calls polls.
+  std::size_t first_call = 0;
+  std::size_t end_call = 0;
+};
+
 /// One declaration at file scope, as it reads in one world.
 struct Declaration {
   World world;
   std::vector<Evidence> evidence;  ///< The first for each feature.
   std::vector<Call> calls;
+  std::vector<Loop> loops;         ///< No call is in two of them.
   std::vector<std::size_t> needs;  ///< The declarations of the types and variables that it uses.
   Bytes own_bytes = 0;             ///< Of a function's parameters, variables and temporaries.
 
@@ -50,6 +58,7 @@ struct Function {
   std::vector<std::size_t> declarations{};
   Condition defined{};  ///< Where it has a body.
   const Type* result = nullptr;
+  bool returns_volatile = false;  ///< As a pointer to a volatile object does.
   bool is_overloadable = false;
   bool is_kernel = false;        ///< A prototype may say so where the definition does not.
   std::optional<Token> label{};  ///< An asm label, which gives it another name for the linker.

@@ -51,7 +51,11 @@ Reach::Reach(Unit& unit, Program& program, bool is_part)
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     for (const std::size_t used : nodes_[i].uses) nodes_[used].users.push_back(i);
   }
-  for (std::size_t i = 0; i < kFeatureCount; ++i) propagate(static_cast<Feature>(i));
+  for (std::size_t i = 0; i < kFeatureCount; ++i) {
+    const auto feature = static_cast<Feature>(i);
+    if (feature == Feature::waits) find_loops_that_call_a_poll();
+    propagate(feature);
+  }
   add_up_bytes();
 }
 
@@ -129,6 +133,20 @@ void Reach::propagate(Feature feature) {
       if (nodes_[user].features[feature] != nullptr) continue;
       nodes_[user].features[feature] = nodes_[reached[i]].features[feature];
       reached.push_back(user);
+    }
+  }
+}
+
+void Reach::find_loops_that_call_a_poll() {
+  static_assert(Feature::polls < Feature::waits, "Polls must have been propagated by now.");
+  for (std::size_t i = 0; i < program_.declarations.size(); ++i) {
+    const Declaration& declaration = program_.declarations[i];
+    const Evidence*& waits = nodes_[i].features[Feature::waits];
+    for (const Loop& loop : declaration.loops) {
+      for (std::size_t call = loop.first_call; call < loop.end_call && waits == nullptr; ++call) {
+        const Function* callee = program_.find_function(declaration.calls[call].name.symbol);
+        if (callee != nullptr && of(*callee)[Feature::polls] != nullptr) waits = &loop.evidence;
+      }
     }
   }
 }

@@ -64,6 +64,7 @@ class Reach {
   bool lacks_only_usual_compiler(const Declaration& caller, const Call& call,
                                  const Function* callee);
   void propagate(Feature feature);
+  void find_loops_that_call_a_poll();
   void add_up_bytes();
 
   Unit& unit_;

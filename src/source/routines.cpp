@@ -36,11 +36,21 @@ std::vector<Routine> routines_of(std::vector<KernelScan> scans, Unit& unit, cons
                                 unit.worlds.implies({}, function.defined, unit.unbuildable);
     for (const Declaration* body : bodies) {
       routine.takes_range = routine.takes_range || body->ends_with_range;
+      const std::size_t first_reference = routine.references.size();
       for (const Call& call : body->calls) {
         const auto callee = program.function_indices.find(call.name.symbol);
         if (callee != program.function_indices.end()) routine.calls.push_back(callee->second);
         routine.references.push_back({unit.finding(Cause::undefined_function, call.name),
                                       reach.is_left_to_linker(call.name.symbol)});
+      }
+      for (const auto& [evidence, first_call, end_call] : body->loops) {
+        const Finding loop = unit.finding(evidence.cause, evidence.place);
+        for (std::size_t i = first_call; i < end_call; ++i) {
+          routine.references[first_reference + i].loop = loop;
+          const auto callee = program.function_indices.find(body->calls[i].name.symbol);
+          if (callee == program.function_indices.end()) continue;
+          routine.looped_calls.push_back({callee->second, loop});
+        }
       }
     }
   }

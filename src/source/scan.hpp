@@ -33,6 +33,7 @@ enum class Cause : std::uint8_t {
   guard,
   uses,
   may_write_struct,
+  may_wait,
   pasting,
   undefined_function,
   undeclared_name,
@@ -93,6 +94,7 @@ struct KernelScan {
   /// For each parameter, whether it is certain to be a half, float or double, or a vector of them,
   /// that is passed by value. It is empty where the parameters are not known.
   std::vector<bool> is_floating_point;
+  bool polls = false;  ///< It reaches Feature::polls, so a loop that calls it may wait.
   Finding reason;
   Signature signature;    ///< Set if `safety` allows a twin of any form.
   EditSites edit_sites;   ///< Set if it allows a looping one.

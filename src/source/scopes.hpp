@@ -15,6 +15,8 @@ struct Entity {
   Type* record = nullptr;  ///< Of a tag, whose type a later definition completes.
   bool is_shared = false;  ///< A type in an address space other than private.
   bool is_const = false;
+  bool is_volatile =
+      false;  ///< It is, or leads to, a volatile or atomic object that is not private.
   bool is_struct_argument = false;  ///< A kernel's, of which the driver may make too few copies.
   std::optional<std::size_t> declaration{};  ///< Set at file scope.
 };

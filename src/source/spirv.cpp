@@ -2,6 +2,7 @@
 #include "source/spirv.hpp"
 
 #include <charconv>
+#include <unordered_set>
 
 #include "source/compiler_macros.hpp"
 #include "source/digest.hpp"
@@ -13,7 +14,8 @@ namespace {
 
 using namespace spirv;
 
-constexpr Word kPrintf = 184;  // Its number in the set OpenCL.std.
+constexpr Word kPrintf = 184;        // Its number in the set OpenCL.std.
+constexpr Word kVolatileAccess = 1;  // A bit of an instruction's memory operands.
 
 using Positions = std::unordered_map<Id, std::size_t>;
 
@@ -64,6 +66,7 @@ class FunctionReader {
       note({Feature::opaque, "an imported SPIR-V function with a body"});
     }
     judge();
+    find_waits();
     return std::move(routine_);
   }
 
@@ -71,6 +74,11 @@ class FunctionReader {
   struct Value {
     std::size_t block;
     Bytes uncounted_size;
+    Id type;
+  };
+  struct Poll {
+    std::size_t block;
+    std::optional<Id> result;  // Set if it counts only where that is used.
   };
 
   void note(const Limit& limit) {
@@ -108,7 +116,9 @@ class FunctionReader {
     }
     if (form.place == Place::nowhere) return note({Feature::opaque, instruction.describe()});
     if (form.feature) note({*form.feature, std::string(form.name)});
-    if (opcode == Op::label) ++block_;
+    if (opcode == Op::label) blocks_[instruction[0]] = ++block_;
+    take_poll(instruction, form);
+    take_branch(instruction);
     if (opcode == Op::function_call) take_call(instruction[2]);
     instruction.for_each_id(form.operands, [&](char letter, Id id) { take_id(letter, id); });
     if (starts_with(form.operands, "tr") && opcode != Op::function) count_result(instruction);
@@ -118,6 +128,79 @@ class FunctionReader {
     const auto found = functions_.find(callee);
     if (found == functions_.end()) return note({Feature::opaque, "a call of no SPIR-V function"});
     routine_.calls.push_back(found->second);
+    blocks_of_calls_.push_back(block_);
+  }
+
+  // An empty entity unless the value is defined earlier in this function.
+  const Entity& type_of(Id id) const {
+    const auto value = values_.find(id);
+    return module_[value != values_.end() ? value->second.type : 0];
+  }
+
+  void take_poll(const Instruction& instruction, const Form& form) {
+    const auto is_volatile_in = [&](std::size_t first, std::size_t end) {
+      for (std::size_t i = first; i < std::min(end, instruction.operand_count()); ++i) {
+        if ((instruction[i] & kVolatileAccess) != 0) return true;
+      }
+      return module_.declares_volatile();
+    };
+    bool polls = false;
+    switch (instruction.opcode()) {
+      case Op::memory_barrier: polls = true; break;
+      case Op::load:
+        polls = is_volatile_in(3, 4) && !type_of(instruction[2]).points_to_private;
+        break;
+      // A copy may have a second set of memory operands, for its source.
+      case Op::copy_memory: polls = is_volatile_in(2, instruction.operand_count()); break;
+      case Op::copy_memory_sized: polls = is_volatile_in(3, instruction.operand_count()); break;
+      default:
+        // Only an atomic has both a result and a scope.
+        if (starts_with(form.operands, "tris")) polls_.push_back({block_, instruction[1]});
+    }
+    if (polls) polls_.push_back({block_, std::nullopt});
+  }
+
+  // Every block that can run twice lies between the two ends of a branch that leads backwards.
+  void take_branch(const Instruction& instruction) {
+    const auto jump_to = [&](Id label) {
+      const auto earlier = blocks_.find(label);
+      if (earlier != blocks_.end()) loop_ends_[earlier->second] = block_;
+    };
+    const Op opcode = instruction.opcode();
+    if (opcode == Op::branch) jump_to(instruction[0]);
+    if (opcode == Op::branch_conditional) {
+      jump_to(instruction[1]);
+      jump_to(instruction[2]);
+    }
+    if (opcode != Op::switch_branch) return;
+    // Before each label but the first stands a literal that is as wide as the selector. If that
+    // width is not known, any operand may be a label.
+    const Bytes width = type_of(instruction[0]).size;
+    const std::size_t step = width ? 1 + (*width + sizeof(Word) - 1) / sizeof(Word) : 1;
+    for (std::size_t i = 1; i < instruction.operand_count(); i += step) jump_to(instruction[i]);
+  }
+
+  void find_waits() {
+    std::vector<bool> is_in_loop(block_ + 1);
+    for (std::size_t block = 1, end = 0; block <= block_; ++block) {
+      const auto loop = loop_ends_.find(block);
+      if (loop != loop_ends_.end()) end = std::max(end, loop->second);
+      is_in_loop[block] = block <= end;
+    }
+    const Finding loop{Cause::may_wait, "", path_};
+    for (std::size_t i = 0; i < routine_.calls.size(); ++i) {
+      if (is_in_loop[blocks_of_calls_[i]])
+        routine_.looped_calls.push_back({routine_.calls[i], loop});
+    }
+    KernelScan& scan = routine_.scan;
+    for (const auto& [block, result] : polls_) {
+      if (result && used_.count(*result) == 0) continue;
+      scan.polls = true;
+      if (!is_in_loop[block] || scan.safety.verdict == Verdict::unknown) continue;
+      scan.safety.verdict = Verdict::group_dependent;
+      scan.safety.sees_groups = true;
+      scan.reason = loop;
+    }
   }
 
   void take_id(char letter, Id id) {
@@ -127,6 +210,7 @@ class FunctionReader {
       if (entity.defined_by) throw Unreadable{"a SPIR-V id that is defined twice"};
       return;
     }
+    used_.insert(id);
     if (functions_.count(id) != 0) note({Feature::opaque, "a pointer to a function"});
     if (letter == 's' && !(entity.value && is_independent_of_groups(*entity.value))) {
       note({Feature::group, "an atomic or a fence whose scope may be a group"});
@@ -140,7 +224,9 @@ class FunctionReader {
   void count_result(const Instruction& instruction) {
     const Op opcode = instruction.opcode();
     const Entity& type = module_[instruction[0]];
-    Value& value = values_.insert_or_assign(instruction[1], Value{block_, type.size}).first->second;
+    Value& value =
+        values_.insert_or_assign(instruction[1], Value{block_, type.size, instruction[0]})
+            .first->second;
     const bool is_struct_argument = opcode == Op::function_parameter && points_to_struct(type);
     takes_struct_ = takes_struct_ || is_struct_argument;
     if (opcode == Op::variable || is_struct_argument) {
@@ -196,6 +282,11 @@ class FunctionReader {
   std::size_t block_ = 0;  // Counts the labels so far.
   std::unordered_map<Id, Value> values_;
   Bytes private_bytes_ = 0;
+  std::unordered_map<Id, std::size_t> blocks_;              // by label
+  std::unordered_map<std::size_t, std::size_t> loop_ends_;  // by the loop's first block
+  std::vector<std::size_t> blocks_of_calls_;
+  std::vector<Poll> polls_;
+  std::unordered_set<Id> used_;
 };
 
 // Makes a routine of each function, and then one of each entry point, which calls its function.

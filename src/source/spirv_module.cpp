@@ -17,6 +17,7 @@ constexpr Word kInputClass = 1;
 constexpr Word kLocalClass = 4;
 constexpr Word kFunctionClass = 7;
 constexpr Word kBuiltInDecoration = 11;
+constexpr Word kVolatileDecoration = 21;
 constexpr Word kFastMathDecoration = 40;
 constexpr Word kLinkageDecoration = 41;
 constexpr Word kAlignmentDecoration = 44;
@@ -173,7 +174,10 @@ void Module::annotate(const Instruction& instruction) {
       target.size = target.alignment = kPointerBytes;
       break;
     case Op::member_decorate:
-    case Op::member_decorate_string: target.add_limit(limit_of_decoration(instruction[2])); break;
+    case Op::member_decorate_string:
+      target.add_limit(limit_of_decoration(instruction[2]));
+      declares_volatile_ = declares_volatile_ || instruction[2] == kVolatileDecoration;
+      break;
     default: decorate(instruction);
   }
 }
@@ -181,6 +185,7 @@ void Module::annotate(const Instruction& instruction) {
 void Module::decorate(const Instruction& instruction) {
   Entity& target = entities_[instruction[0]];
   const Word decoration = instruction[1];
+  declares_volatile_ = declares_volatile_ || decoration == kVolatileDecoration;
   has_relaxed_maths_ = has_relaxed_maths_ || decoration == kFastMathDecoration;
   if (decoration == kBuiltInDecoration) {
     target.built_in = instruction[2];

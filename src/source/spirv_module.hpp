@@ -93,6 +93,8 @@ class Module {
   /// Whether a variable outside the functions outlives a launch and can change.
   bool keeps_state() const { return keeps_state_; }
   bool has_relaxed_maths() const { return has_relaxed_maths_; }
+  /// Whether a decoration makes some object or member volatile.
+  bool declares_volatile() const { return declares_volatile_; }
 
   /// For each function, its instructions from OpFunction on.
   const std::vector<std::vector<Instruction>>& functions() const { return functions_; }
@@ -114,6 +116,7 @@ class Module {
   std::unordered_map<Id, Entity> entities_;
   bool is_for_opencl_ = false;
   bool keeps_state_ = false;
+  bool declares_volatile_ = false;
   bool has_relaxed_maths_ = false;
 };
 

@@ -164,7 +164,7 @@ void allow_twins(const Unit& unit, const Macros& macros, const Program& program,
     auto obstacle = obstacle_in_kernel(unit, function);
     if (!obstacle) obstacle = of_program;
     scan.twin_obstacle = ignores_groups && obstacle ? *obstacle : scan.reason;
-    if (obstacle || !function.signature) continue;
+    if (obstacle || !function.signature || scan.reason.cause == Cause::may_wait) continue;
 
     safety.allows_twin = ignores_groups;
     if (function.edit_sites && loop_rules.allow(function)) {

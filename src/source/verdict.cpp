@@ -107,6 +107,8 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
   kernel.safety.has_side_effects =
       program.shared_variable || features.first_of({Feature::prints, Feature::assembly}) != nullptr;
 
+  kernel.polls = features[Feature::polls] != nullptr;
+
   auto guard = common_guard(bodies);
   if (guard && replaces_work_item_function(unit, program)) guard.reset();
   const Evidence* defeat = guard ? defeats(*guard, features) : nullptr;
@@ -118,8 +120,10 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
         unit.finding(Cause::misplaced_guard, function.name.site(), function.name.text));
   }
 
+  // A loop that waits ends only if the driver runs the work-items in an order that suits it, and
+  // any other shape may change that order. No guard or edit helps, so this reason comes first.
   const Evidence* group =
-      features.first_of({Feature::collective, Feature::group, Feature::group_count,
+      features.first_of({Feature::waits, Feature::collective, Feature::group, Feature::group_count,
                          Feature::required_size, Feature::assembly, Feature::written_struct});
   const Evidence* size = features.first_of({Feature::size, Feature::offset});
   kernel.safety.sees_groups = group != nullptr;
@@ -129,7 +133,7 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
   if (features.first_of({Feature::assembly, Feature::written_struct}) == nullptr) {
     kernel.safety.private_bytes = reach.private_bytes_of(function);
   }
-  if (guard && defeat == nullptr) {
+  if (guard && defeat == nullptr && features[Feature::waits] == nullptr) {
     kernel.safety.verdict = Verdict::guarded;
     kernel.safety.guarded_dims = guard->dims;
     kernel.reason = unit.finding(Cause::guard, guard->place);

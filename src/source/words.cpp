@@ -13,6 +13,9 @@ std::string describe_cause(const Finding& finding) {
     case Cause::may_write_struct:
       return "it may write to the struct " + (subject.empty() ? "that it takes" : subject) +
              ", and PoCL gives a whole group one copy of that";
+    case Cause::may_wait:
+      return "it may wait for another work-item, in a loop with a volatile read, an atomic or a "
+             "fence";
     case Cause::pasting: return "a compiler's own macro could change the pasted name " + subject;
     case Cause::undefined_function: return subject + " is declared but not defined";
     case Cause::undeclared_name: return subject + " is defined nowhere in the source";

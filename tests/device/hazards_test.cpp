@@ -21,6 +21,28 @@ BOOST_AUTO_TEST_CASE(a_large_private_array_gets_groups_that_fit_the_stack) {
   }
 }
 
+// The wait gives up in the end, so that no order of the work-items can hang the test.
+BOOST_AUTO_TEST_CASE(a_kernel_that_waits_for_its_neighbour_gets_the_plain_call) {
+  for (const std::string read :
+       {"((volatile global uint*)out)[i - 1]", "atomic_or(out + i - 1, 0)"}) {
+    const auto kernel = session.kernel(R"(
+        kernel void k(global uint* out) {
+          const size_t i = get_global_id(0);
+          for (int tries = 0; i > 0 && tries < 100 && !)" +
+                                           read + R"(; ++tries) {}
+          out[i] = 1;
+        })",
+                                       "k");
+    const auto out = session.buffer(std::vector<cl_uint>(kPrime.size[0]));
+    host::set_arguments(kernel.get(), out.get());
+    const DriverSpy spy(session.queue());
+    enqueue(kernel.get(), kPrime);
+    session.finish();
+    BOOST_TEST_REQUIRE(spy.local_sizes().size() == 1);
+    BOOST_TEST(!is_set(spy.local_sizes().front()), read);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_plain_launch_of_a_guarded_kernel_runs_all_of_its_own_range) {
   const auto kernel = session.kernel(std::string(ndfitGuardSource()) + R"(
       kernel void k(global uint* out, NDFIT_RANGE) {

@@ -41,8 +41,12 @@ enum Opcode : Word {
   kUConvert = 113,
   kIAdd = 128,
   kControlBarrier = 224,
+  kMemoryBarrier = 225,
   kAtomicIIncrement = 232,
   kLabel = 248,
+  kBranch = 249,
+  kBranchConditional = 250,
+  kSwitch = 251,
   kReturn = 253,
 };
 
