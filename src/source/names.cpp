@@ -30,7 +30,9 @@ class Dictionary {
     for (const auto& [prefix, meaning] : prefixes_[static_cast<unsigned char>(name[0])]) {
       if (starts_with(name, prefix)) return meaning;
     }
-    return is_conversion(name) || is_load_or_store(name) ? BuiltIn{Role::function} : BuiltIn{};
+    std::optional<Layout> result = result_of_conversion(name);
+    if (!result) result = result_of_load_or_store(name);
+    return result ? BuiltIn{Role::function, Keyword::none, {}, *result} : BuiltIn{};
   }
 
  private:
@@ -170,24 +172,27 @@ class Dictionary {
   }
 
   // as_int4, convert_uchar4_sat_rte
-  bool is_conversion(std::string_view name) const {
+  std::optional<Layout> result_of_conversion(std::string_view name) const {
     if (remove_prefix(name, "convert_")) {
       remove_suffix(name, kRoundings);
       remove_suffix(name, "_sat");
     } else if (!remove_prefix(name, "as_")) {
-      return false;
+      return std::nullopt;
     }
     const auto type = exact_.find(name);
-    return type != exact_.end() &&
-           (type->second.role == Role::type || type->second.keyword == Keyword::integer_word);
+    const bool is_type = type != exact_.end() && (type->second.role == Role::type ||
+                                                  type->second.keyword == Keyword::integer_word);
+    return is_type ? std::optional(type->second.layout) : std::nullopt;
   }
 
-  // vload4, vstorea_half4_rtz
-  static bool is_load_or_store(std::string_view name) {
-    if (!remove_prefix(name, "vload") && !remove_prefix(name, "vstore")) return false;
+  // vload4, vstorea_half4_rtz. Only the number of lanes is in the name.
+  std::optional<Layout> result_of_load_or_store(std::string_view name) const {
+    if (!remove_prefix(name, "vload") && !remove_prefix(name, "vstore")) return std::nullopt;
     remove_suffix(name, kRoundings);
     const bool is_half = remove_prefix(name, "_half") || remove_prefix(name, "a_half");
-    return (is_half && name.empty()) || lists("2 3 4 8 16", name);
+    if (is_half && name.empty()) return Layout{};
+    if (!lists("2 3 4 8 16", name)) return std::nullopt;
+    return Layout{0, exact_.at("float" + std::string(name)).layout.lanes};
   }
 
   static constexpr std::string_view kRoundings = "_rte _rtz _rtp _rtn";

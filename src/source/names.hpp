@@ -79,6 +79,7 @@ struct BuiltIn {
   /// What its use limits. With no role the name only looks like a driver's, and this counts unless
   /// the program defines it.
   std::optional<Feature> feature{};
+  /// Of a type, or of the result of a conversion or a load, whose arguments may be narrower.
   Layout layout{};
 };
 

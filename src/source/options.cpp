@@ -95,6 +95,7 @@ BuildOptions::BuildOptions(const std::vector<std::string>& words) {
 
     if (starts_with(word, "-cl-std=")) non_uniform_groups = !starts_with(word, "-cl-std=CL1");
     relaxes_maths = relaxes_maths || lists(kRegroupingOptions, word);
+    disables_optimizer = disables_optimizer || word == "-cl-opt-disable" || word == "-O0";
     forces_uniform = forces_uniform || word == "-cl-uniform-work-group-size";
   }
   non_uniform_groups = non_uniform_groups && !forces_uniform;

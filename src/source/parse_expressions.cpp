@@ -1,6 +1,7 @@
 // The parser's part for expressions. It follows types and values only as far as sizes,
 // struct arguments and volatile reads need them.
 #include <algorithm>
+#include <utility>
 
 #include "source/parser.hpp"
 #include "source/twin_obstacles.hpp"
@@ -12,6 +13,8 @@ using Form = Type::Form;
 
 constexpr std::string_view kFences =
     "mem_fence read_mem_fence write_mem_fence atomic_work_item_fence";
+
+constexpr std::string_view kEightLanes = "xyxyxyxy";
 
 bool is_assignment(const Token& token) {
   return token.kind == Kind::punctuator && !token.text.empty() && token.text.back() == '=' &&
@@ -102,6 +105,7 @@ Parser::Operand Parser::unary() {
   }
   if (accept("*")) {
     const Operand pointer = unary();
+    note_width(element_of(pointer.type));
     return read_whole(pointer.leading_to(element_of(pointer.type)));
   }
   if (accept("++") || accept("--")) return written(unary());
@@ -127,6 +131,7 @@ Parser::Operand Parser::cast_or_literal() {
     return postfix({type});
   }
   const Operand operand = unary();
+  note_width(type);
   // In "(float2)(x, y).x" the component is taken last, so the value may be narrower than the type.
   const bool has_component = type->form == Form::vector && tokens_[at_ - 2].is(".");
   Operand result = operand.leading_to(has_component ? types_.any_value() : temporary(type).type);
@@ -163,7 +168,7 @@ Parser::Operand Parser::measure() {
 }
 
 Parser::Operand Parser::postfix(Operand operand) {
-  while (peek().kind == Kind::punctuator) {
+  for (note_width(operand.type); peek().kind == Kind::punctuator; note_width(operand.type)) {
     // What a pointer leads to is no part of the struct that holds the pointer.
     const Token* const whole =
         operand.type->form == Form::pointer ? nullptr : operand.struct_argument;
@@ -172,6 +177,10 @@ Parser::Operand Parser::postfix(Operand operand) {
     };
     const auto member = [&](const Type* record) {
       const Token& name = take_name();
+      // A swizzle such as ".s01010101" can be wider than its vector.
+      const bool is_swizzle = record->form == Form::vector || record == types_.any_value();
+      if (is_swizzle && name.text.size() >= kEightLanes.size())
+        note_width(types_.built_in({8, 16}));
       return polled(part(types_.member_of(record, name)),
                     volatile_members_.count(name.symbol) != 0);
     };
@@ -203,23 +212,40 @@ Parser::Operand Parser::call(const Operand& callee) {
   const bool is_atomic = is_built_in && lists("atom_* atomic_*", name.text);
   const bool is_fence = is_built_in && lists(kFences, name.text);
   std::size_t polls_of_address = 0;
+  const std::size_t widest_outside = std::exchange(widest_, 0);
+  const Type* last_argument = types_.unbounded();
+  unsigned position = 0;
   expect("(");
-  for (unsigned position = 0; !accept(")"); ++position) {
+  for (; !accept(")"); ++position) {
     if (position > 0) expect(",");
     if (peek().is(kRangeName) && (peek(1).is(",") || peek(1).is(")"))) {
       current_->calls[*callee.call].range_argument = position;
     }
     if (starts_type()) {  // as in __builtin_astype(x, float)
-      type_name();
+      note_width(type_name());
     } else {
       const Operand argument = assignment();
+      last_argument = argument.type;
       if (position == 0) polls_of_address = argument.own_polls;
     }
   }
+  if (is_built_in) {
+    note_width_of_result(name, last_argument);
+    const bool is_optimized = !unit_.options.disables_optimizer;
+    // as_float8 and its like compile to no call.
+    if (!starts_with(name.text, "as_")) {
+      current_->own_bytes =
+          sum(current_->own_bytes, stack_of_built_in(position, widest_, is_optimized));
+    }
+  }
+  widest_ = std::max(widest_, widest_outside);
+
   const Function* function = program_.find_function(name.symbol);
   Operand result{types_.any_value()};
   if (function != nullptr && function->result != nullptr) {
     result.type = is_built_in ? types_.either(function->result, result.type) : function->result;
+    // Its overloads, or its definitions for several compilers, return different types.
+    if (result.type == types_.any_value()) note_width(types_.unbounded());
   }
   // These two poll even if their result is thrown away. After a fence a plain read is made again,
   // and a compare-exchange also stores what it has read in its second argument.
@@ -275,6 +301,8 @@ Parser::Operand Parser::name() {
   take();
   if (entity != nullptr && entity->sort == Entity::Sort::value) {
     use(*entity);
+    // Its type was inferred from an expression that the parser did not follow.
+    if (entity->type == types_.any_value()) note_width(types_.unbounded());
     return polled({entity->type, entity->value, {}, entity->is_struct_argument ? &token : nullptr},
                   entity->is_volatile);
   }
@@ -302,6 +330,25 @@ Parser::Operand Parser::written(const Operand& operand) {
   return {operand.type};
 }
 
+// An operator makes no vector that is wider than its operands, so it is enough to look at those.
+void Parser::note_width(const Type* type) {
+  if (type == types_.unbounded()) widest_ = std::max(widest_, types_.widest_vector());
+  if (type->form == Form::vector) widest_ = std::max(widest_, type->size.value_or(0));
+}
+
+// A conversion, a load or upsample may return a vector that is wider than its arguments.
+void Parser::note_width_of_result(const Token& name, const Type* last_argument) {
+  if (name.is("upsample")) widest_ *= widest_ < kWidestValueBytes ? 2 : 1;
+  Layout result = built_in(name).layout;
+  if (result.lanes == 1 || starts_with(name.text, "vstore")) return;
+  if (result.lane_bytes == 0) {
+    // A load's lanes are those that its pointer leads to, but vload_half makes floats of them.
+    const bool is_narrow = element_of(last_argument)->size.value_or(8) <= 4;
+    result.lane_bytes = is_narrow ? 4 : 8;
+  }
+  note_width(types_.built_in(result));
+}
+
 Parser::Operand Parser::polled(Operand operand, bool polls) {
   if (polls) {
     ++polls_;
@@ -321,9 +368,12 @@ const Type* Parser::element_of(const Type* type) const {
   return type->element != nullptr ? type->element : types_.unbounded();
 }
 
-// A record that is a value lives in memory. Other values stay in registers.
+// A record or a wide vector that is a value lives in memory, and so does any vector literal if the
+// optimizer is off. Other values stay in registers.
 Parser::Operand Parser::temporary(const Type* type) {
-  if (type->form == Form::record) add_to_frame(type);
+  const bool is_stored_vector = type->form == Form::vector &&
+                                (type->size > kRegisterBytes || unit_.options.disables_optimizer);
+  if (type->form == Form::record || is_stored_vector) add_to_frame(type);
   return {type->form == Form::array ? types_.pointer_to(type->element) : type};
 }
 

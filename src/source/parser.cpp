@@ -253,7 +253,7 @@ void Parser::function_body(const Declarator& declarator) {
     }
     ++position;
   }
-  // The caller and the function may each hold a record that is returned.
+  // The caller and the function may each hold a record or a wide vector that is returned.
   temporary(declarator.type->element);
   temporary(declarator.type->element);
   polls_ = 0;

@@ -162,6 +162,8 @@ class Parser {
   Operand string_literal();
   Operand name();
   Operand written(const Operand& operand);
+  void note_width(const Type* type);
+  void note_width_of_result(const Token& name, const Type* last_argument);
   Operand polled(Operand operand, bool polls);
   Operand read_whole(const Operand& operand);
   const Type* element_of(const Type* type) const;
@@ -181,6 +183,7 @@ class Parser {
   unsigned depth_ = 0;
   Declaration* current_ = nullptr;
   std::optional<Definition> definition_;
+  std::size_t widest_ = 0;  // The widest vector in the arguments of the innermost call, in bytes.
 
   // Counts the places in this function that may poll. The parser does not know the type of every
   // expression, so each mention of something volatile counts until it proves to be no read.

@@ -48,8 +48,13 @@ KernelScan harmless_function(const std::string& name, const std::string& path) {
 // Finds what one function does by itself, and whom it calls.
 class FunctionReader {
  public:
-  FunctionReader(const Module& module, const Positions& functions, const Input& input)
-      : module_(module), functions_(functions), path_(input.path), driver_(input.driver) {}
+  FunctionReader(const Module& module, const Positions& functions, const Input& input,
+                 bool is_optimized)
+      : module_(module),
+        functions_(functions),
+        path_(input.path),
+        driver_(input.driver),
+        is_optimized_(is_optimized) {}
 
   Routine read(const std::vector<Instruction>& instructions) && {
     const Entity& function = module_[instructions.front()[1]];
@@ -122,6 +127,7 @@ class FunctionReader {
     if (opcode == Op::function_call) take_call(instruction[2]);
     instruction.for_each_id(form.operands, [&](char letter, Id id) { take_id(letter, id); });
     if (starts_with(form.operands, "tr") && opcode != Op::function) count_result(instruction);
+    if (opcode == Op::function_call || may_call_built_in(opcode)) count_slots(instruction, form);
   }
 
   void take_call(Id callee) {
@@ -131,10 +137,10 @@ class FunctionReader {
     blocks_of_calls_.push_back(block_);
   }
 
-  // An empty entity unless the value is defined earlier in this function.
+  // An empty entity if the value is not defined yet.
   const Entity& type_of(Id id) const {
     const auto value = values_.find(id);
-    return module_[value != values_.end() ? value->second.type : 0];
+    return module_[value != values_.end() ? value->second.type : module_[id].type];
   }
 
   void take_poll(const Instruction& instruction, const Form& form) {
@@ -242,6 +248,21 @@ class FunctionReader {
     }
   }
 
+  // Wide vectors go to a call and come back from it through the stack. See kRegisterBytes.
+  void count_slots(const Instruction& instruction, const Form& form) {
+    std::size_t arguments = 0;
+    std::size_t widest = 0;
+    instruction.for_each_id(form.operands, [&](char letter, Id id) {
+      if (letter == 'i') ++arguments;
+      const Entity& type = type_of(id);
+      if (type.defined_by == Op::type_vector) widest = std::max(widest, type.size.value_or(0));
+    });
+    // The variables of the module's own functions are counted with or without the optimizer.
+    const bool is_own = instruction.opcode() == Op::function_call;
+    private_bytes_ =
+        sum(private_bytes_, stack_of_built_in(arguments, widest, is_optimized_ || is_own));
+  }
+
   // A struct that is passed by value comes as a pointer to a private copy.
   bool points_to_struct(const Entity& type) const {
     return type.points_to_private && module_[type.pointee].defined_by == Op::type_struct;
@@ -273,6 +294,7 @@ class FunctionReader {
   const Positions& functions_;
   const std::string& path_;
   const std::string& driver_;
+  bool is_optimized_;
   Routine routine_;
   std::optional<Limit> worst_;
   bool sees_padding_ = false;
@@ -300,8 +322,10 @@ class ModuleReader {
         throw Unreadable{"a SPIR-V id that is defined twice"};
       }
     }
+    const bool is_optimized = !BuildOptions(input_.options).disables_optimizer;
     for (const auto& instructions : module_.functions()) {
-      routines_.push_back(FunctionReader(module_, functions_, input_).read(instructions));
+      routines_.push_back(
+          FunctionReader(module_, functions_, input_, is_optimized).read(instructions));
     }
     for (const auto& instructions : module_.functions()) take_names(instructions);
     for (const EntryPoint& entry : module_.entry_points()) add_entry_point(entry);

@@ -249,6 +249,15 @@ std::string_view operands_of_library_call(Word instruction) {
   return is_known ? "tr--*" : "";
 }
 
+bool may_call_built_in(Op opcode) {
+  const auto number = static_cast<std::uint16_t>(opcode);
+  return opcode == Op::ext_inst ||
+         (number >= 109 && number <= 119) ||  // ConvertFToU, SatConvertUToS
+         (number >= 140 && number <= 141) ||  // FRem, FMod
+         (number >= 148 && number <= 163) ||  // Dot, Unordered
+         (number >= 201 && number <= 205);    // BitFieldInsert, BitCount
+}
+
 bool is_independent_of_groups(Word scope) {
   constexpr Word kCrossDevice = 0;
   constexpr Word kDevice = 1;

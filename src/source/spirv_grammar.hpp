@@ -96,6 +96,9 @@ std::string_view name_of_built_in(Word built_in);
 /// The operands of an OpExtInst of the set OpenCL.std, as in Form. Empty if it is not known.
 std::string_view operands_of_library_call(Word instruction);
 
+/// Whether a driver may turn the instruction into a call of one of OpenCL C's built-in functions.
+bool may_call_built_in(Op opcode);
+
 /// Whether a memory scope is a single work-item, or else holds every work-item of a launch.
 bool is_independent_of_groups(Word scope);
 

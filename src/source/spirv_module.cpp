@@ -235,6 +235,7 @@ void Module::define(const Instruction& instruction) {
                          : Limit{Feature::opaque, "a SPIR-V id that is used before it is defined"});
   });
   entity.defined_by = opcode;
+  if (starts_with(form.operands, "t")) entity.type = instruction[0];
 
   if (opcode == Op::variable) {
     check_variable(instruction, entity);

@@ -63,6 +63,8 @@ struct Entity {
   std::optional<Word> built_in;
   std::optional<Word> value;  ///< Of a constant that fits a word and cannot be specialized.
 
+  Id type = 0;  ///< Of a constant or a variable.
+
   Bytes size;  ///< Of a type.
   std::size_t alignment = 1;
   Id pointee = 0;

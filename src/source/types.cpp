@@ -7,8 +7,6 @@ namespace {
 
 using Form = Type::Form;
 
-constexpr std::size_t kWidestValueBytes = 128;  // a double16
-
 Bytes limited(std::uint64_t bytes) { return bytes <= kMaxBytes ? Bytes(bytes) : std::nullopt; }
 
 }  // namespace
@@ -19,6 +17,14 @@ Bytes larger(Bytes a, Bytes b) { return a && b ? std::max(a, b) : std::nullopt; 
 
 Bytes rounded_up(Bytes size, std::size_t alignment) {
   return size ? product((*size + alignment - 1) / alignment, alignment) : std::nullopt;
+}
+
+// A scalar argument may be widened to match the others, and the result may need a slot too. With
+// the optimizer off, PoCL 7.1 also copies the built-in's own variables, which for one pow() of a
+// double16 are over 100 KiB.
+Bytes stack_of_built_in(std::size_t argument_count, std::size_t widest, bool is_optimized) {
+  if (widest <= kRegisterBytes) return 0;
+  return is_optimized ? product(argument_count + 1, widest) : std::nullopt;
 }
 
 Bytes as_count(const Constant& constant) {
@@ -68,6 +74,7 @@ const Type* Types::vector_of(const Type* lane, std::size_t lanes) {
   while (stored_lanes < lanes) stored_lanes *= 2;
   const std::size_t size = *lane->size * stored_lanes;
   if (size > kWidestValueBytes) return unbounded();
+  widest_vector_ = std::max(widest_vector_, size);
   return add({Form::vector, size, size, true, lane, stored_lanes});
 }
 

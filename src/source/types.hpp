@@ -22,6 +22,15 @@ Bytes product(Bytes a, Bytes b);
 Bytes larger(Bytes a, Bytes b);
 Bytes rounded_up(Bytes size, std::size_t alignment);
 
+inline constexpr std::size_t kWidestValueBytes = 128;  ///< A double16.
+
+/// The widest vector that every CPU passes to a function in a register. A wider one may go through
+/// a slot on the caller's stack, and PoCL gives each work-item its own copy of each call's slots.
+inline constexpr std::size_t kRegisterBytes = 16;
+
+/// The stack that one call of a built-in takes, if none of its values is wider than `widest`.
+Bytes stack_of_built_in(std::size_t argument_count, std::size_t widest, bool is_optimized);
+
 /// The value of a constant that is a length or a size.
 Bytes as_count(const Constant& constant);
 
@@ -71,6 +80,9 @@ class Types {
   /// Stands for any scalar, vector or pointer.
   const Type* any_value() const { return &types_[1]; }
 
+  /// The size of the widest vector type so far, or zero. It bounds a vector of unknown type.
+  std::size_t widest_vector() const { return widest_vector_; }
+
   const Type* built_in(const Layout& layout);
   const Type* pointer_to(const Type* target);
   const Type* array_of(const Type* element, Bytes length, bool is_exact = true);
@@ -92,6 +104,7 @@ class Types {
   const Type* vector_of(const Type* lane, std::size_t lanes);
 
   std::deque<Type> types_;
+  std::size_t widest_vector_ = 0;
   std::map<std::array<unsigned, 5>, const Type*> built_ins_;
   std::map<std::pair<const Type*, Symbol>, const Type*> members_;
 };

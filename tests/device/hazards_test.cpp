@@ -21,6 +21,18 @@ BOOST_AUTO_TEST_CASE(a_large_private_array_gets_groups_that_fit_the_stack) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(many_calls_with_wide_vectors_get_groups_that_fit_the_stack) {
+  std::string source = R"(
+      kernel void k(global uint* out) {
+        const size_t i = get_global_id(0);
+        if (i >= 64) return;
+        ulong16 v = vload16(0, (global ulong*)out + 64) + i;
+      )";
+  for (int step = 0; step < 40; ++step) source += "v = shuffle2(v, v + i, v >> 1);\n";
+  const auto kernel = session.kernel(source + "out[i] = v.s0 + v.sf; }", "k");
+  BOOST_TEST(compare(kernel.get(), 4000037, 1024) == Result::same_and_reshaped);
+}
+
 // The wait gives up in the end, so that no order of the work-items can hang the test.
 BOOST_AUTO_TEST_CASE(a_kernel_that_waits_for_its_neighbour_gets_the_plain_call) {
   for (const std::string read :

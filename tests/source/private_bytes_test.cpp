@@ -63,6 +63,62 @@ BOOST_AUTO_TEST_CASE(a_record_that_is_passed_or_returned_counts_for_both_sides) 
   BOOST_TEST(scan_k(record + "kernel void k(s v) {}").safety.private_bytes.value_or(0) >= 1024);
 }
 
+BOOST_AUTO_TEST_CASE(each_call_takes_room_for_the_wide_vectors_that_it_passes) {
+  const std::string types =
+      "typedef struct { double16 m; } s; typedef long wide __attribute__((ext_vector_type(16)));"
+      "double16 f(double16 x) { return x; }";
+  const std::string variables =
+      "double16 v; double2 u; char16 c; global s* p; global wide* q; global double* d;"
+      "__auto_type t = v + v;";
+  const std::size_t without = private_bytes_of({types, variables}).value_or(0);
+  const std::vector<std::pair<std::string, std::size_t>> slots_of_calls{
+      {"sin(v)", 2},
+      {"sin(1 + -v * 2)", 2},
+      {"pow(v, v)", 3},
+      {"sincos(v, &v)", 3},
+      {"sin(sin(v))", 4},
+      {"sin(w ? v : 0)", 2},
+      {"sin(p->m)", 2},
+      {"abs(q[w])", 2},
+      {"abs(*(w + q))", 2},
+      {"sin(t)", 2},
+      {"sin((double16)1)", 2},
+      {"convert_long16(c)", 2},
+      {"sin(vload16(0, d))", 4},
+      {"vstore16(v, 0, d)", 1},
+      {"sin(u.s0101010101010101)", 2},
+      {"f(v)", 4},
+      {"abs(upsample((int16)1, (uint16)1))", 6},
+      {"sin(f(1))", 6}};
+  for (const auto& [call, slots] : slots_of_calls) {
+    BOOST_TEST(
+        private_bytes_of({types, variables + call + ";"}).value_or(0) >= without + slots * 128,
+        call);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(calls_with_scalars_and_short_vectors_take_no_room) {
+  const std::string variables = "double16 unused; float4 v; int4 n; double x; global float* f;";
+  const std::string calls =
+      "x = pow(sin(x), 2) + min(w, h); v = fma(v, vload4(0, f), convert_float4(n)).wzyx;"
+      "vstore4(v, 0, f);";
+  const auto without = private_bytes_of({"", variables});
+  BOOST_TEST((private_bytes_of({"", variables + calls}) == without));
+  BOOST_TEST(
+      (scan_k(k_with(variables + calls), "-cl-opt-disable").safety.private_bytes == without));
+}
+
+BOOST_AUTO_TEST_CASE(without_the_optimizer_a_built_in_on_wide_vectors_has_no_bound) {
+  BOOST_TEST(!scan_k(k_with("double16 v; v = sin(v);"), "-cl-opt-disable").safety.private_bytes);
+}
+
+BOOST_AUTO_TEST_CASE(without_the_optimizer_a_short_vector_literal_takes_room) {
+  const auto bytes_of = [](const std::string& body) {
+    return scan_k(k_with(body), "-cl-opt-disable").safety.private_bytes.value_or(0);
+  };
+  BOOST_TEST(bytes_of("a[0] = all((int4)(w, h, w, h));") == bytes_of("") + 16);
+}
+
 BOOST_AUTO_TEST_CASE(memory_that_is_not_private_does_not_count) {
   const Case source{"constant int c[4096] = {1}; void unused(void) { int t[4096]; }",
                     "local int t[4096]; constant int u[4096] = {1}; int (*p)[4096]; a[0] = c[w];"};

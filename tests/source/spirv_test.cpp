@@ -150,6 +150,18 @@ BOOST_AUTO_TEST_CASE(private_memory_is_bounded_unless_a_length_can_change_or_cal
       !scanned(calling_helper(op(kFunctionCall, {kVoid, kA, kHelper}))).safety.private_bytes);
 }
 
+BOOST_AUTO_TEST_CASE(a_library_call_takes_room_for_wide_vectors) {
+  const auto with_lanes = [](Word lanes, const std::string& options) {
+    const Kernel kernel = with(op(kExtInstImport, Words{kA} + text("OpenCL.std")),
+                               op(kTypeVector, {kB, kUlong, lanes}) + op(kConstantNull, {kB, kC}),
+                               op(kExtInst, {kB, kD, kA, /*rotate=*/161, kC, kC}));
+    return scan_k(kernel.bytes(), options).safety.private_bytes;
+  };
+  BOOST_TEST(with_lanes(2, "-cl-opt-disable").value_or(0) == /*out=*/8);
+  BOOST_TEST(with_lanes(16, "").value_or(0) == 3 * 128 + 8);
+  BOOST_TEST(!with_lanes(16, "-cl-opt-disable"));
+}
+
 BOOST_AUTO_TEST_CASE(a_module_that_is_cut_short_or_too_large_has_no_verdicts) {
   const std::string whole = Kernel().bytes();
   for (std::size_t length = 4; length < whole.size(); ++length) {

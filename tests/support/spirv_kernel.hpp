@@ -27,6 +27,7 @@ enum Opcode : Word {
   kTypePointer = 32,
   kTypeFunction = 33,
   kConstant = 43,
+  kConstantNull = 46,
   kSpecConstant = 50,
   kFunction = 54,
   kFunctionParameter = 55,
