@@ -16,48 +16,36 @@ list(TRANSFORM functions REPLACE ".+" "NDFIT_FUNCTION(\\0)\n")
 string(JOIN "" functions ${functions})
 file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}")
 
-add_library(ndfit_adapter SHARED adapter/adapter.cpp)
-target_include_directories(ndfit_adapter PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+add_library(ndfit_adapter SHARED adapter/adapter.cpp adapter/hidden_loader.cpp)
+target_include_directories(ndfit_adapter PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(ndfit_adapter SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_options(ndfit_adapter PRIVATE -Wno-deprecated-declarations)
-target_link_libraries(ndfit_adapter PRIVATE ${CMAKE_DL_LIBS})
+# adapter/hidden_loader.cpp says what the RUNPATH is for.
 target_link_options(ndfit_adapter PRIVATE LINKER:-z,nodelete LINKER:-soname,libOpenCL.so.1
+                    LINKER:--enable-new-dtags,-rpath,/.
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/adapter/versions.map)
-set_target_properties(ndfit_adapter PROPERTIES NO_SONAME ON)
+set_target_properties(ndfit_adapter PROPERTIES NO_SONAME ON SKIP_BUILD_RPATH ON INSTALL_RPATH "")
 
-add_library(ndfit_audit MODULE adapter/audit.c)
-target_include_directories(ndfit_audit PRIVATE .)
-target_compile_definitions(ndfit_audit PRIVATE _GNU_SOURCE)
+add_library(ndfit_audit MODULE adapter/audit.cpp)
 
-# These run where no sanitizer's runtime has started.
+# These two are loaded while a program starts. No sanitizer's runtime may be there yet, and the
+# system's C++ library must not get in ahead of one that the program ships.
 foreach(target ndfit_adapter ndfit_audit)
-  target_compile_options(${target} PRIVATE -fno-sanitize=all)
-  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  target_include_directories(${target} PRIVATE .)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all -fno-exceptions
+                                           -fno-threadsafe-statics -U_GLIBCXX_ASSERTIONS)
+  target_link_options(${target} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
 set_target_properties(ndfit_layer ndfit_adapter ndfit_audit PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${layer_dir})
 install(TARGETS ndfit_layer ndfit_adapter ndfit_audit DESTINATION ${layer_dir})
 
-# An x86-64 system also runs 32-bit programs, whose dynamic linker would complain of the audit
-# library. So LD_AUDIT names platforms/$PLATFORM/, and each name that glibc can put there has a link.
-function(ndfit_link_audit_library target)
-  foreach(platform IN LISTS ARGN)
-    set(folder ${PROJECT_BINARY_DIR}/${layer_dir}/platforms/${platform})
-    file(MAKE_DIRECTORY ${folder})
-    file(CREATE_LINK ../../lib${target}.so ${folder}/libndfit_audit.so SYMBOLIC)
-  endforeach()
-endfunction()
-
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-  add_library(ndfit_no_audit MODULE adapter/no_audit.c)
-  target_compile_options(ndfit_no_audit PRIVATE -m32 -fno-sanitize=all -fno-stack-protector)
-  target_link_options(ndfit_no_audit PRIVATE -m32 -fno-sanitize=all -nostdlib)
-  set_target_properties(ndfit_no_audit PROPERTIES
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${layer_dir})
-  add_dependencies(ndfit_audit ndfit_no_audit)
-  ndfit_link_audit_library(ndfit_audit x86_64 haswell xeon_phi)
-  ndfit_link_audit_library(ndfit_no_audit i386 i486 i586 i686)
-  install(TARGETS ndfit_no_audit DESTINATION ${layer_dir})
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/${layer_dir}/platforms DESTINATION ${layer_dir})
-endif()
+# Where a loader needs the adapter, `ndfit run` puts this folder on LD_LIBRARY_PATH.
+set(links ${PROJECT_BINARY_DIR}/${layer_dir}/as-loader)
+file(MAKE_DIRECTORY ${links})
+foreach(name libOpenCL.so libOpenCL.so.1)
+  file(CREATE_LINK ../libndfit_adapter.so ${links}/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${links} DESTINATION ${layer_dir})

@@ -71,7 +71,7 @@ void show_report(const RunCommand& command, const Report& report) {
 // Returns a wait status.
 int run_and_report(const RunCommand& command) {
   const RunFolder folder(mode_of(command));
-  folder.prepare_environment(!command.skips_adapter);
+  folder.prepare_environment(command.program[0], !command.skips_adapter);
   if (command.overrides_local) setenv(runtime::kOverrideVariable, "1", 1);
   std::array<int, 2> error_pipe{};
   if (pipe2(error_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0) {

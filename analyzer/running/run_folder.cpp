@@ -7,28 +7,18 @@
 
 #include <cstring>
 
-#include "adapter/names.h"
 #include "input/error.hpp"
-#include "input/installation.hpp"
+#include "running/loading.hpp"
 #include "runtime/settings.hpp"
-#include "store/files.hpp"
-#include "text/strings.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
 namespace fs = std::filesystem;
 
-// With an audit library, glibc sizes static thread-local storage before it has loaded the program's
-// libraries. This leaves room for those that need it, such as jemalloc with its 2.6 KiB.
-constexpr const char* kRoomForThreadLocals = "glibc.rtld.optional_static_tls=8192";
-
 constexpr const char* kFolderPrefix = "ndfit-ledger-";
 constexpr const char* kLedgerFile = "ledger";
-constexpr const char* kLoadersFile = "loaders";
-
-// Each process adds a line. Only the first ones matter.
-constexpr std::size_t kMaxLoadersBytes = 1 << 20;
+constexpr const char* kLoadersFile = "loaders";  // An earlier release may have left one.
 
 system::Descriptor open_folder(const fs::path& path) {
   return system::Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -63,34 +53,6 @@ fs::path make_folder() {
   return folder;
 }
 
-fs::path own_library(const char* name) {
-  fs::path path = layer_dir() / name;
-  if (!exists(path)) refuse("{} is missing from the installation", path.string());
-  if (path.string().find(':') != std::string::npos) {
-    refuse("a loader cannot take {}, since the path has a colon", path.string());
-  }
-  return path;
-}
-
-// The dynamic linker complains of an audit library of another word size. So where there is one for
-// each kind of process, the path leaves the choice to the linker. See cmake/layer.cmake.
-fs::path audit_library() {
-  const fs::path native = own_library(NDFIT_AUDIT_FILE);
-  const fs::path by_platform = native.parent_path() / "platforms";
-  return exists(by_platform) ? by_platform / "$PLATFORM" / NDFIT_AUDIT_FILE : native;
-}
-
-// Puts `first` at the head of a list in the environment. If an outer `ndfit run` has put it there
-// already, that entry is removed.
-std::string prepend(const char* variable, const fs::path& first) {
-  std::string list = first;
-  for (const std::string& entry : split(runtime::environment(variable), ':')) {
-    if (!entry.empty() && fs::path(entry).filename() != first.filename()) list += ':' + entry;
-  }
-  setenv(variable, list.c_str(), 1);
-  return list;
-}
-
 }  // namespace
 
 RunFolder::RunFolder(const layer::Mode& mode)
@@ -98,27 +60,22 @@ RunFolder::RunFolder(const layer::Mode& mode)
       lock_(open_folder(path_)),
       janitor_([this] { remove_folder(lock_, path_); }) {
   flock(lock_.get(), LOCK_EX);
-  const auto create = [this](const char* name) {
-    system::Descriptor file(openat(lock_.get(), name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    if (!file) refuse("cannot write in {}: {}", path_.string(), std::strerror(errno));
-    return file;
-  };
+  const system::Descriptor file(
+      openat(lock_.get(), kLedgerFile, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  if (!file) refuse("cannot write in {}: {}", path_.string(), std::strerror(errno));
 
   // The blocks are claimed now, since a full disk would kill the program at a write to the mapping.
-  const int error = posix_fallocate(create(kLedgerFile).get(), 0, sizeof(layer::Ledger));
+  const int error = posix_fallocate(file.get(), 0, sizeof(layer::Ledger));
   void* memory = error == 0 ? layer::map_ledger(path_ / kLedgerFile) : nullptr;
   if (memory == nullptr) {
     refuse("cannot write in {}: {}", path_.string(), std::strerror(error != 0 ? error : errno));
   }
   ledger_ = new (memory) layer::Ledger;
   ledger_->mode = mode;
-  create(kLoadersFile);
 }
 
-void RunFolder::prepare_environment(bool with_adapter) const {
-  // The first layer is the nearest to the driver, so the others see the program's own calls.
-  setenv(runtime::kLayersVariable, prepend("OPENCL_LAYERS", own_library(NDFIT_LAYER_FILE)).c_str(),
-         1);
+void RunFolder::prepare_environment(const std::string& program, bool with_adapter) const {
+  unadapted_loaders_ = arrange_for_layer(program, with_adapter);
   setenv(runtime::kLedgerVariable, (path_ / kLedgerFile).c_str(), 1);
   if (ledger_->mode.observes) setenv(runtime::kObserveVariable, "1", 1);
   if (ledger_->mode.wants_source) {
@@ -126,20 +83,6 @@ void RunFolder::prepare_environment(bool with_adapter) const {
     setenv("OPENCV_OPENCL_CACHE_ENABLE", "0", 1);
     setenv("PYOPENCL_NO_CACHE", "1", 1);
   }
-  if (!with_adapter) return;
-  setenv(NDFIT_FOLDER_VARIABLE, own_library(NDFIT_ADAPTER_FILE).parent_path().c_str(), 1);
-  setenv(NDFIT_LOADERS_VARIABLE, (path_ / kLoadersFile).c_str(), 1);
-  prepend("LD_AUDIT", audit_library());
-  prepend("GLIBC_TUNABLES", kRoomForThreadLocals);
-}
-
-std::set<std::string> RunFolder::loaders() const {
-  const auto text = store::read_file(path_ / kLoadersFile, kMaxLoadersBytes);
-  std::set<std::string> lines;
-  for (const std::string& line : split(text.value_or(""), '\n')) {
-    if (!line.empty()) lines.insert(line);
-  }
-  return lines;
 }
 
 }  // namespace ndfit::analyzer

@@ -15,18 +15,19 @@ class RunFolder {
   explicit RunFolder(const layer::Mode& mode);
 
   /// Sets this process's environment so that whatever it executes gets the layer.
-  void prepare_environment(bool with_adapter) const;
+  void prepare_environment(const std::string& program, bool with_adapter) const;
 
   const layer::Ledger& ledger() const { return *ledger_; }
 
-  /// The paths of the OpenCL loaders that were loaded.
-  std::set<std::string> loaders() const;
+  /// The program's own loaders that are known to ignore layers, and that get no adapter.
+  std::set<std::string> loaders() const { return unadapted_loaders_; }
 
  private:
   std::filesystem::path path_;
   system::Descriptor lock_;  // While it is held, no other run takes the folder for abandoned.
   Janitor janitor_;
   layer::Ledger* ledger_ = nullptr;
+  mutable std::set<std::string> unadapted_loaders_;
 };
 
 }  // namespace ndfit::analyzer

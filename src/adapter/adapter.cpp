@@ -3,12 +3,17 @@
 // order.
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
+#include <pthread.h>
 
+#include <cstdlib>
 #include <type_traits>
 
-#include "adapter/names.h"
+#include "adapter/hidden_loader.hpp"
+#include "adapter/loader_files.hpp"
 
 namespace {
+
+using namespace ndfit::adapter;
 
 using OpenCl = cl_icd_dispatch;
 using AnyFunction = void (*)();
@@ -18,15 +23,42 @@ void look_up(Function& function, void* library, const char* name) {
   function = library != nullptr ? reinterpret_cast<Function>(dlsym(library, name)) : nullptr;
 }
 
+// The library's constructor sets this, before any thread can call a function.
+void* hidden_loader() {
+  static void* const handle = open_hidden_loader();
+  return handle;
+}
+
+[[gnu::constructor]] void on_load() { hidden_loader(); }
+
+// A loader with layers loads the layer by itself. For any other, this takes ndfit's layer from
+// OPENCL_LAYERS, as such a loader would.
+void* open_layer() {
+  link_map* loader = nullptr;
+  if (hidden_loader() == nullptr || dlinfo(hidden_loader(), RTLD_DI_LINKMAP, &loader) != 0 ||
+      kind_of(loader->l_name) == Loader::with_layers) {
+    return nullptr;
+  }
+  const char* list = std::getenv("OPENCL_LAYERS");
+  const char* name = list != nullptr ? std::strstr(list, kLayerFile) : nullptr;
+  if (name == nullptr) return nullptr;
+  const char* start = name;
+  while (start != list && start[-1] != ':') --start;
+  Path path{};
+  std::snprintf(path.data(), path.size(), "%.*s%s", static_cast<int>(name - start), start,
+                kLayerFile);
+  return dlopen(path.data(), RTLD_NOW);
+}
+
 OpenCl make_table() {
   OpenCl loader{};
-  void* library = dlopen(NDFIT_OWN_LOADER, RTLD_NOW | RTLD_LOCAL);
-#define NDFIT_FUNCTION(name) look_up(loader.name, library, #name);
+#define NDFIT_FUNCTION(name) look_up(loader.name, hidden_loader(), #name);
 #include "functions.inc"
 #undef NDFIT_FUNCTION
 
   pfn_clInitLayer init_layer = nullptr;
-  look_up(init_layer, dlopen(NDFIT_OWN_LAYER, RTLD_NOW | RTLD_LOCAL), "clInitLayer");
+  look_up(init_layer, open_layer(), "clInitLayer");
+  dlerror();  // The program must not find the errors of these searches.
   cl_uint entries = sizeof loader / sizeof(void*);
   const OpenCl* layered = nullptr;
   if (init_layer == nullptr || init_layer(entries, &loader, &entries, &layered) != CL_SUCCESS)
@@ -41,8 +73,11 @@ OpenCl make_table() {
   return offered;
 }
 
+// A guarded static would need the C++ library. See cmake/layer.cmake.
 const OpenCl& table() {
-  static const OpenCl instance = make_table();
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static OpenCl instance;
+  pthread_once(&once, [] { instance = make_table(); });
   return instance;
 }
 
@@ -61,11 +96,19 @@ struct Forward<kSlot> {
 
 }  // namespace
 
-// An indirect function can be defined without spelling out its parameters.
-#define NDFIT_FUNCTION(name)                                            \
-  extern "C" AnyFunction resolve_##name() {                             \
-    return reinterpret_cast<AnyFunction>(Forward<&OpenCl::name>::call); \
-  }                                                                     \
-  extern "C" void export_##name() __asm__(#name)                        \
-      __attribute__((ifunc("resolve_" #name), visibility("default")));
+// An indirect function can be defined without spelling out its parameters. Each is offered in every
+// version, because a linker that meets the adapter during a run accepts only an exact match.
+#define NDFIT_VERSION(name, version) __asm__(".symver export_" #name ", " #name version);
+#define NDFIT_FUNCTION(name)                                                                       \
+  extern "C" AnyFunction resolve_##name() {                                                        \
+    return reinterpret_cast<AnyFunction>(Forward<&OpenCl::name>::call);                            \
+  }                                                                                                \
+  extern "C" void export_##name() __attribute__((ifunc("resolve_" #name), visibility("default"))); \
+  NDFIT_VERSION(name, "@@OPENCL_1.0")                                                              \
+  NDFIT_VERSION(name, "@OPENCL_1.1")                                                               \
+  NDFIT_VERSION(name, "@OPENCL_1.2")                                                               \
+  NDFIT_VERSION(name, "@OPENCL_2.0")                                                               \
+  NDFIT_VERSION(name, "@OPENCL_2.1")                                                               \
+  NDFIT_VERSION(name, "@OPENCL_2.2")                                                               \
+  NDFIT_VERSION(name, "@OPENCL_3.0")
 #include "functions.inc"

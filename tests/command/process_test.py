@@ -1,4 +1,4 @@
-"""ndfit run as a stand-in for its program: stops, kills, descriptors and other word sizes."""
+"""ndfit run as a stand-in for its program: stops, kills and descriptors."""
 
 import os
 import pathlib
@@ -118,14 +118,3 @@ class Leftovers(ProcessTest):
         self.write("temp/ndfit-ledger-abcdef/ledger", "")
         self.ndfit("run", "true")
         self.assertEqual(set(os.listdir(self.temp)), kept)
-
-
-class WordSize(CommandTest):
-    def test_a_32_bit_program_prints_only_its_own_words(self):
-        self.write("hello.c", 'int puts(const char*); int main(void) { puts("hello"); }')
-        try:
-            for words in (["cc", "-m32", "hello.c", "-o", "hello"], ["./hello"]):
-                subprocess.run(words, cwd=self.dir, capture_output=True, check=True)
-        except (OSError, subprocess.CalledProcessError):
-            self.skipTest("no 32-bit program can be built and run; Debian's gcc-multilib allows it")
-        self.assertEqual(self.ndfit("run", "--", "sh", "-c", "./hello 2>&1").stdout, "hello\n")
