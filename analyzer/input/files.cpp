@@ -54,12 +54,14 @@ void write_in_place(const std::string& path, const std::string& text) {
 }  // namespace
 
 std::string read_file(const std::string& path) {
-  auto text = store::read_file(path, source::kMaxSourceBytes, store::Accept::any_stream);
-  if (!text) refuse("cannot read {}: {}", path, std::strerror(errno));
-  if (text->size() > source::kMaxSourceBytes) {
-    refuse("{} is over the limit of {} MiB", path, source::kMaxSourceBytes >> 20);
+  // The size of a file is known without reading it, but that of a pipe is not.
+  std::error_code has_no_size;
+  if (fs::file_size(path, has_no_size) <= source::kMaxSourceBytes || has_no_size) {
+    auto text = store::read_file(path, source::kMaxSourceBytes, store::Accept::any_stream);
+    if (!text) refuse("cannot read {}: {}", path, std::strerror(errno));
+    if (text->size() <= source::kMaxSourceBytes) return std::move(*text);
   }
-  return std::move(*text);
+  refuse("{} is over the limit of {} MiB", path, source::kMaxSourceBytes >> 20);
 }
 
 store::Document read_json(const std::string& path, const store::Format& format) try {

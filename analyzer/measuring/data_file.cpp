@@ -149,24 +149,34 @@ void check_records(const DataFile& file, const Parameter& parameter) {
          file.context, bytes, parameter.type, parameter.element_bytes());
 }
 
+// The size of a file is known without reading it, but that of a pipe is not.
+std::string read_within_limit(const std::string& what, const std::string& path) {
+  std::error_code has_no_size;
+  if (std::filesystem::file_size(path, has_no_size) <= kMaxFileBytes || has_no_size) {
+    auto text = store::read_file(path, kMaxFileBytes, store::Accept::any_stream);
+    if (!text) refuse("{}: cannot read {}: {}", what, path, std::strerror(errno));
+    if (text->size() <= kMaxFileBytes) return std::move(*text);
+  }
+  refuse("{}: {} is over the limit of {} GiB", what, path, kMaxFileBytes >> 30);
+}
+
 }  // namespace
 
-DataFile::DataFile(std::string what, const std::string& path) : context(std::move(what)) {
+DataFile::DataFile(std::string what, const std::string& path) try : context(std::move(what)) {
   const std::string extension = lower_case(std::filesystem::path(path).extension());
-  const auto text = store::read_file(path, kMaxFileBytes, store::Accept::any_stream);
-  if (!text) refuse("{}: cannot read {}: {}", context, path, std::strerror(errno));
+  const std::string text = read_within_limit(context, path);
   context += ": " + path;
-  if (text->size() > kMaxFileBytes)
-    refuse("{} is over the limit of {} GiB", context, kMaxFileBytes >> 30);
-  if (text->empty()) refuse("{} is empty", context);
-  if (source::starts_with(*text, kArrayMagic)) {
-    read_array(*text, *this);
+  if (text.empty()) refuse("{} is empty", context);
+  if (source::starts_with(text, kArrayMagic)) {
+    read_array(text, *this);
   } else if (extension == ".npy" || source::lists(kOtherFormats, extension)) {
     refuse("{} is not a .npy array; write it with numpy.save, or as raw bytes in a .bin file",
            context);
   } else {
-    bytes.assign(text->begin(), text->end());
+    bytes.assign(text.begin(), text.end());
   }
+} catch (const std::bad_alloc&) {
+  refuse("there is not enough memory to read {}", path);
 }
 
 Bytes DataFile::elements_for(const Parameter& parameter) && {

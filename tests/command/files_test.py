@@ -73,6 +73,20 @@ class Input(FilesTest):
         self.assert_refuses("limit of 16 MiB", "predict", "1", "/dev/zero")
         self.assert_refuses("Is a directory", "predict", "1", ".")
 
+    # The files are sparse, and there is too little memory to read them up to the limit.
+    def test_a_file_over_its_limit_is_refused_by_its_size(self):
+        self.shell("truncate -s 2049M huge.bin huge.npy huge.cl huge.json")
+        for words, message in (("measure k.cl 64 --arg a=2 --arg x=@huge.bin", "huge.bin is over the limit of 2 GiB"),
+                               ("measure k.cl 64 --arg a=2 --arg x=@huge.npy", "huge.npy is over the limit of 2 GiB"),
+                               ("check huge.cl", "huge.cl is over the limit of 16 MiB"),
+                               ("devices huge.json", "huge.json is over the limit of 16 MiB")):
+            line = f"ulimit -d 1000000; POCL_MAX_PTHREAD_COUNT=2 ndfit {words}"
+            self.assertIn(message, self.shell(line, status=2).stderr)
+
+    def test_a_stream_that_does_not_fit_in_memory_is_named(self):
+        line = "ulimit -d 1000000; POCL_MAX_PTHREAD_COUNT=2 ndfit measure k.cl 64 --arg a=2 --arg x=@/dev/zero"
+        self.assertIn("not enough memory to read /dev/zero", self.shell(line, status=2).stderr)
+
     def test_json_is_read_on_a_small_stack_with_any_number_of_keys(self):
         device = self.json("devices", "h100") | {f"key{i}": i for i in range(200000)}
         self.write("wide.json", json.dumps(device))
