@@ -19,13 +19,21 @@ function(ndfit_add_test_program name)
   target_link_libraries(${name} PRIVATE test_support ${arg_LINK})
 endfunction()
 
+# A test that skips a case notes that in a file, which is shown and checked when CTest ends.
+set(skips ${CMAKE_CURRENT_BINARY_DIR}/skips.txt)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake CONTENT [[
+set(CTEST_CUSTOM_PRE_TEST "\"${CMAKE_COMMAND}\" -E rm -f \"${skips}\"")
+set(CTEST_CUSTOM_POST_TEST "\"${CMAKE_CURRENT_SOURCE_DIR}/support/check_skips.sh\" \"${skips}\"")
+]])
+
 # A test that neither reads nor changes the user's tuned results and caches.
 function(ndfit_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "Every case was skipped")
   set(own ${CMAKE_CURRENT_BINARY_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT NDFIT_STORE=${own}/store XDG_CACHE_HOME=${own}/cache
-               "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}" PYTHONDONTWRITEBYTECODE=1)
+               "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH}" PYTHONDONTWRITEBYTECODE=1
+               NDFIT_TEST_SKIPS=${skips})
 endfunction()
 
 # With no OpenCL linked: PoCL would hide a division by zero.
@@ -37,8 +45,6 @@ if(CUDA_OCCUPANCY_H)
   cmake_path(GET CUDA_OCCUPANCY_H PARENT_PATH cuda_include)
   set_source_files_properties(model/figures_test.cpp PROPERTIES
                               COMPILE_OPTIONS "-idirafter;${cuda_include};-DNDFIT_HAS_CUDA")
-else()
-  message(STATUS "The CUDA toolkit is absent, so occupancy is not compared with its figures")
 endif()
 
 ndfit_add_test_program(tool_tests FOLDERS analyzer store tuning LINK ndfit_analyzer)
@@ -66,7 +72,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS command/*_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM module)
-  ndfit_add_test(${module} ${Python3_EXECUTABLE} -m unittest --verbose ${module})
+  ndfit_add_test(${module} ${Python3_EXECUTABLE} -m support ${module})
   set_tests_properties(${module} PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/command)
   set_property(TEST ${module} APPEND PROPERTY ENVIRONMENT NDFIT_TEST_LAYER=$<TARGET_FILE:ndfit_layer>
                NDFIT_TEST_LIBRARY=$<TARGET_FILE:ndfit>)

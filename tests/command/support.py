@@ -1,9 +1,13 @@
-"""Runs the command in a folder, a store and a cache of its own. CTest puts the programs on PATH."""
+"""Runs the command in a folder, a store and a cache of its own. CTest puts the programs on PATH.
+
+`python3 -m support MODULE` runs a module's tests, and notes those that are skipped.
+"""
 
 import json
 import os
 import pathlib
 import subprocess
+import sys
 import tempfile
 import unittest
 
@@ -50,3 +54,17 @@ class CommandTest(unittest.TestCase):
         error = self.ndfit(*words, status=2, **env).stderr
         self.assertEqual(error.count("\n"), 1, error)
         self.assertIn(cause, error)
+
+
+def main():
+    result = unittest.main(module=None, verbosity=2, exit=False).result
+    with open(os.environ.get("NDFIT_TEST_SKIPS", os.devnull), "a", encoding="utf-8") as skips:
+        skips.writelines(f"{test.id()}: {reason}\n" for test, reason in result.skipped)
+    whole_cases = [test for test, _ in result.skipped if not hasattr(test, "test_case")]
+    if result.wasSuccessful() and whole_cases and len(whole_cases) >= result.testsRun:
+        print("Every case was skipped")
+    return 0 if result.wasSuccessful() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

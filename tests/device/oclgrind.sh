@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # Runs one suite of a test program on Oclgrind's simulator, which reports bad accesses and races.
 set -euo pipefail
-command -v oclgrind >/dev/null || { echo "skipped: Oclgrind is not installed"; exit 77; }
+if ! command -v oclgrind >/dev/null; then
+  echo "$2: Oclgrind is not installed" >>"${NDFIT_TEST_SKIPS:-/dev/stderr}"
+  echo "Every case was skipped"
+  exit
+fi
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 # Its library must come before a sanitizer's.

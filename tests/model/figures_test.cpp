@@ -102,6 +102,9 @@ BOOST_AUTO_TEST_CASE(resident_groups_equal_those_of_the_cuda_toolkit) {
     }
   }
 }
+#else
+BOOST_AUTO_TEST_CASE(resident_groups_equal_those_of_the_cuda_toolkit,
+                     *boost::unit_test::precondition([](auto /*test*/) { return false; })) {}
 #endif
 
 BOOST_AUTO_TEST_SUITE_END()
