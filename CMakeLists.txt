@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(ndfit VERSION 0.2.0 LANGUAGES C CXX
+project(ndfit VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Picks the local size of OpenCL launches, and pads or splits the range")
 
 include(CMakeDependentOption)

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdlib>
 #include <sstream>
 
 #include "commands/commands.hpp"
@@ -14,6 +15,12 @@ namespace ndfit::analyzer {
 namespace {
 
 constexpr const char* kSizeHelp = "Such as 1194877, 1,194,877, 1920x1080 or 2^20+1";
+
+// CLI::Range lets "nan" through.
+std::string check_budget(const std::string& text) {
+  const double seconds = std::strtod(text.c_str(), nullptr);
+  return seconds >= 0.01 && seconds <= 86400 ? "" : text + " is not from 0.01 to 86400 seconds";
+}
 
 // Each use of a repeatable option takes one value, so that a positional may follow it.
 CLI::Option* add_repeatable(CLI::App& app, const char* names, std::vector<std::string>& values,
@@ -115,6 +122,11 @@ void describe(CLI::App& app, TwinCommand& command) {
   app.add_option("--dims", command.dims, "The dimensions of its launches")
       ->capture_default_str()
       ->check(CLI::Range(1, 3).description(""));
+  app.add_option("--size", command.size,
+                 "The size of its launches, in place of --dims. A twin holds it\n"
+                 "if a helper function reads it")
+      ->type_name("SIZE")
+      ->excludes("--dims");
   app.footer("Examples:\n  ndfit twin saxpy.cl\n  ndfit twin filters.cl --kernel blur --dims 2");
 }
 
@@ -137,8 +149,15 @@ void describe(CLI::App& app, RunCommand& command) {
       ->type_name("FILE");
   auto* observe = app.add_flag("--observe", command.observes, "Change no launch; only report");
   app.add_flag("--time", command.times, "Turn on profiling in every queue, to time any GPU");
-  app.add_flag("--tune", command.tunes, "Try other shapes as it runs, and store the winners")
-      ->excludes(observe);
+  auto* tune = app.add_flag(
+      "--tune", command.tunes,
+      "Rehearse launches on copies of their data,\nand store the fastest shapes for later runs");
+  tune->excludes(observe);
+  app.add_option(
+         "--budget", command.budget_s,
+         "Seconds of tuning for each kernel.\nThe default is 15, or the time of 40 launches")
+      ->needs(tune)
+      ->check(check_budget);
   app.add_flag("--compare", command.compares,
                "Run one in five reshaped launches as written,\nto measure what the others save")
       ->excludes(observe);
@@ -152,10 +171,10 @@ void describe(CLI::App& app, RunCommand& command) {
          "--export", command.export_folder,
          "Write the kernels' sources and arguments there,\nand print commands that measure them")
       ->type_name("DIR");
-  app.add_flag("--no-adapter", command.skips_adapter,
-               "Do not use LD_AUDIT to adapt a loader that ignores layers");
+  app.add_flag("--no-adapter", command.skips_adapter, "Do not adapt a loader that ignores layers");
   app.footer(R"(Examples:
   ndfit run -- ./app input.dat
+  ndfit run --tune -- ./app input.dat
   ndfit run --compare --override-local -- ./app
   ndfit run --observe --time --report launches.html -- python3 script.py)");
 }
@@ -198,12 +217,11 @@ void describe(CLI::App& app, PredictCommand& command) {
 void describe(CLI::App& app, TuneCommand& command) {
   add_workload(app, command.workload);
   app.add_option("SIZE", command.sizes, kSizeHelp)->required();
-  app.add_option("-l,--local", command.workload.local,
-                 "The local size that the program gives a grid-stride loop")
+  app.add_option("-l,--local", command.workload.local, "The local size that the program gives")
       ->type_name("SIZE");
   app.add_option("--budget", command.budget_s, "Seconds for each size")
       ->capture_default_str()
-      ->check(CLI::Range(0.01, 86400.0).description(""));
+      ->check(check_budget);
   app.add_option("--trials", command.trials, "The most shapes to try")
       ->capture_default_str()
       ->check(CLI::Range(1, 1000).description(""));
@@ -228,7 +246,7 @@ int own_argument_count(int argc, char** argv) {
   int i = 2;
   while (i < argc && argv[i][0] == '-' && std::string_view(argv[i]) != "--") {
     const std::string_view option = argv[i];
-    i += option == "--report" || option == "--export" ? 2 : 1;
+    i += option == "--report" || option == "--export" || option == "--budget" ? 2 : 1;
   }
   return std::min(i, argc);
 }
@@ -263,7 +281,7 @@ int run(int argc, char** argv) {
   add("sweep", SweepCommand(), "Measure over a range of sizes, and chart the throughput");
   add("predict", PredictCommand(), "From sweeps, predict a time or share a range between devices");
   add("tune", TuneCommand(), "Search for a faster shape, and store it");
-  add("store", StoreCommand(), "List or clear the tuned results");
+  add("store", StoreCommand(), "List the tuned results, or clear all that ndfit has stored");
 
   try {
     app.parse(own_count, argv);

@@ -16,7 +16,7 @@ endfunction()
 
 ndfit_add_part(ndfit_core model planner source twin)  # No OpenCL, clock, file or environment.
 target_sources(ndfit_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-ndfit_add_part(ndfit_runtime runtime store tuning ${system_folder})  # Calls OpenCL only through a table.
+ndfit_add_part(ndfit_runtime runtime store ${system_folder})  # Calls OpenCL only through a table.
 ndfit_add_part(ndfit_api api)
 set(objects $<TARGET_OBJECTS:ndfit_core> $<TARGET_OBJECTS:ndfit_runtime> $<TARGET_OBJECTS:ndfit_api>)
 
@@ -41,7 +41,7 @@ if(NOT NDFIT_TOOLS)
   return()
 endif()
 
-ndfit_add_part(ndfit_hooks layer)
+ndfit_add_part(ndfit_hooks layer tuning)
 ndfit_add_part(ndfit_host host)
 include(${PROJECT_SOURCE_DIR}/cmake/layer.cmake)
 

@@ -59,11 +59,12 @@ ndfit_add_test(device device_tests)
 ndfit_add_test(null_rule ${CMAKE_COMMAND} -E env POCL_WORK_GROUP_SPECIALIZATION=0
                $<TARGET_FILE:device_tests> --run_test=the_predicted_null* --log_level=message)
 
-# The same tests through the layer: first with OpenCL's own calls, and then with the library's.
+# The same tests through the layer: with OpenCL's own calls under `ndfit run`, and then with the
+# library's under the layer alone.
 ndfit_add_test_program(layer_tests FOLDERS device device/layer LINK ndfit ndfit_internal)
 target_compile_definitions(layer_tests PRIVATE NDFIT_TEST_LAYER)
 set(with_layer ${CMAKE_COMMAND} -E env OPENCL_LAYERS=$<TARGET_FILE:ndfit_layer>)
-ndfit_add_test(layer ${with_layer} $<TARGET_FILE:layer_tests>)
+ndfit_add_test(layer ndfit_command run -- $<TARGET_FILE:layer_tests>)
 ndfit_add_test(layer_and_library ${with_layer} $<TARGET_FILE:device_tests>)
 
 add_executable(plain_app command/plain_app.cpp)

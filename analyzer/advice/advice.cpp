@@ -106,8 +106,10 @@ Advice::Advice(const Target& on, const Subject& kernel, const Question& question
     if (plan.strategy == Strategy::pad) guarded = shape(plan);
   }
 
-  twin = planner::offer_of_new_twin(request, advice.plan);
-  if (twin && twin->saving_ms <= 0) twin.reset();
+  if (guarded && verdict == Verdict::size_dependent) {
+    twin = planner::plan_for(request, {guarded->plan.local, TwinForm::guarded});
+    if (twin) twin->reason = guarded->plan.reason;
+  }
 
   planner::Request fixed{device, measured, range};
   fixed.options.local = is_set(given_local) ? given_local : measured.required_local;

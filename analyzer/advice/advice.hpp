@@ -4,7 +4,6 @@
 #include "advice/legality.hpp"
 #include "advice/subject.hpp"
 #include "model/figures.hpp"
-#include "planner/twin_offer.hpp"
 
 namespace ndfit::analyzer {
 
@@ -29,9 +28,9 @@ struct Advice {
   Range range;
 
   Shape driver;
-  Shape advice;                  ///< What a launch with NULL does through ndfit.
-  std::optional<Shape> guarded;  ///< The same if the guard were added, where that differs.
-  std::optional<planner::TwinOffer> twin;  ///< Set if a twin is predicted to gain.
+  Shape advice;                    ///< What a launch with NULL does through ndfit.
+  std::optional<Shape> guarded;    ///< The same if the guard were added, where that differs.
+  std::optional<LaunchPlan> twin;  ///< Set if only padding cures a cliff, and a twin could pad.
   Extent given_local{};
   std::optional<Shape> given;             ///< Padded where it must be. Unset if it could never run.
   std::optional<Problem> problem;         ///< Of the given local size, a required one, or NULL.

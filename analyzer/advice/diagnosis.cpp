@@ -128,6 +128,8 @@ std::string next_step(const Advice& advice) {
       (advice.advice.plan.piece_count > 1 || reason == Reason::no_better_divisor)) {
     return " With the guard in the kernel, one padded launch would do.";
   }
+  const auto& scan = advice.subject.scan;
+  if (scan && scan->reason.cause == source::Cause::may_wait) return "";
   if (verdict == Verdict::group_dependent && advice.advice.figures.lane_use < kNoteworthyShare) {
     return " With the masking guard it could pad the range; see 'ndfit template reduce_sum'.";
   }
@@ -135,12 +137,8 @@ std::string next_step(const Advice& advice) {
 }
 
 std::string twin_text(const Advice& advice) {
-  if (!advice.twin) return "";
-  return fmt::format(
-      " Under 'ndfit run', a twin can pad the range with no edit, in groups of {}. {}",
-      to_text(advice.twin->plan.local, advice.range.dims),
-      advice.twin->cures_cliff ? "It is used once the launches have earned its build."
-                               : "It is kept only if it is measured to be faster.");
+  return advice.twin ? " After one run with 'ndfit run --tune', a twin can pad it with no edit."
+                     : "";
 }
 
 // A kernel that sees its groups must keep the size that it was written for.

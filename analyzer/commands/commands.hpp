@@ -44,6 +44,7 @@ struct TwinCommand : Command {
 
   KernelChoice kernel;
   unsigned dims = 1;
+  std::string size;
   std::string form = "guarded";
 };
 
@@ -69,6 +70,7 @@ struct RunCommand : Command {
   bool observes = false;
   bool times = false;
   bool tunes = false;
+  std::optional<double> budget_s;
   bool compares = false;
   bool overrides_local = false;
   bool builds_from_source = false;
@@ -107,7 +109,7 @@ struct TuneCommand : Command {
   Workload workload;
   std::vector<std::string> sizes;
   double budget_s = 10;
-  std::size_t trials = 16;
+  std::size_t trials = 1000;
   bool is_dry_run = false;
 };
 

@@ -8,6 +8,7 @@
 #include "input/error.hpp"
 #include "render/report.hpp"
 #include "running/child.hpp"
+#include "running/rehearsals.hpp"
 #include "running/run_folder.hpp"
 #include "runtime/settings.hpp"
 #include "text/strings.hpp"
@@ -37,6 +38,7 @@ layer::Mode mode_of(const RunCommand& command) {
   mode.observes = command.observes;
   mode.times = command.times;
   mode.tunes = command.tunes;
+  if (command.budget_s) mode.budget_ms = 1e3 * *command.budget_s;
   mode.compares = command.compares;
   mode.wants_source = command.builds_from_source;
   if (!command.export_folder.empty() &&
@@ -78,7 +80,9 @@ int run_and_report(const RunCommand& command) {
     throw std::system_error(errno, std::generic_category(), "pipe");
   }
   const auto elapsed_ms = tuning::started_clock();
-  const auto status = fork_and_wait(command.report_path);
+  std::function<void()> show_progress;
+  if (command.tunes && !command.json) show_progress = Progress(folder.ledger());
+  const auto status = fork_and_wait(command.report_path, show_progress);
   if (!status) execute(command.program, error_pipe[1]);
 
   // From here on, nothing may hide the program's own failure. Its success is not the command's if
@@ -88,7 +92,7 @@ int run_and_report(const RunCommand& command) {
       throw std::system_error(error, std::generic_category(), "cannot run " + command.program[0]);
     }
     const RunFacts facts{elapsed_ms(), /*has_failed=*/*status != 0, !command.skips_adapter,
-                         folder.loaders(), store_lessons(folder.ledger())};
+                         folder.loaders()};
     show_report(command, Report(folder.ledger(), facts));
   } catch (const std::exception& error) {
     print_error(error.what());

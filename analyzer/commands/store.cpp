@@ -4,22 +4,31 @@
 #include "render/figures.hpp"
 #include "render/terminal.hpp"
 #include "runtime/settings.hpp"
-#include "store/results.hpp"
+#include "store/known_binaries.hpp"
+#include "store/twin_binaries.hpp"
 
 namespace ndfit::analyzer {
 
 int StoreCommand::run() const {
-  const store::Results results(runtime::Settings::from_environment().store_folder);
+  const auto settings = runtime::Settings::from_environment();
+  const store::Results results(settings.store_folder);
   const std::string folder = results.folder();
   const Terminal out;
   if (action == "path") {
     json ? print_json({{"folder", folder}}) : out.line(folder);
     return kSuccess;
   }
-  const std::size_t removed = action == "clear" ? results.clear() : 0;
+  std::size_t removed = 0;
+  std::size_t removed_sources = 0;
+  if (action == "clear") {
+    store::TwinBinaries(results).clear();
+    removed = results.clear();
+    removed_sources = store::KnownBinaries(settings.known_binaries_folder).clear();
+  }
 
   Json all{{"folder", folder},
            {"removed", removed},
+           {"removed_sources", removed_sources},
            {"results", Json::array()},
            {"kept_as_written", Json::array()},
            {"skipped", Json::array()}};
@@ -31,24 +40,28 @@ int StoreCommand::run() const {
     }
     const auto& [key, shape] = *result;
     const unsigned dims = shape.range.dims;
-    const bool has_winner = is_set(shape.local);
-    const bool twin_has_won = shape.twin == planner::TwinRecord::won;
-    const std::string twin = twin_has_won ? strategy_text(Strategy::pad, shape.win.form) + ' ' : "";
+    const planner::Choice winner = shape.twin.value_or(planner::Choice{shape.local});
+    const bool has_winner = is_set(winner.local);
+    const std::string twin = shape.twin ? strategy_text(Strategy::pad, winner.twin_form) + ' ' : "";
+    const bool is_given = is_set(shape.given_local);
     all[has_winner ? "results" : "kept_as_written"].push_back(
         {{"file", path},
          {"device", key.device},
          {"driver_version", key.driver_version},
          {"kernel", key.kernel},
          {"size", extent_json(shape.range.size, dims)},
-         {"local", has_winner ? extent_json(shape.local, dims) : Json()},
-         {"twin_form", twin_has_won ? Json(name(shape.win.form)) : Json()},
+         {"given_local", is_given ? extent_json(shape.given_local, dims) : Json()},
+         {"local", has_winner ? extent_json(winner.local, dims) : Json()},
+         {"twin_form", shape.twin ? Json(name(winner.twin_form)) : Json()},
          {"speedup", shape.speedup},
          {"baseline", shape.is_against_written ? "as-written" : "untuned"}});
     auto& rows = by_device[key.device + ", driver " + key.driver_version];
-    if (rows.empty()) rows.push_back({"kernel", "source", "size", "local", "measured speed-up"});
+    if (rows.empty())
+      rows.push_back({"kernel", "source", "size", "given", "local", "measured speed-up"});
     rows.push_back(
         {key.kernel, key.source_digest, size_text(shape.range),
-         has_winner ? twin + to_text(shape.local, dims) : "as written",
+         is_given ? to_text(shape.given_local, dims) : "NULL",
+         has_winner ? twin + to_text(winner.local, dims) : "as written",
          shape.is_against_written ? fmt::format("{:.2f}", shape.speedup) : "not checked"});
   }
   if (json) {
@@ -58,7 +71,8 @@ int StoreCommand::run() const {
 
   out.line(
       action == "clear"
-          ? fmt::format("Removed {} from {}", counted(removed, "result"), folder)
+          ? fmt::format("Removed {} from {}, and the source of {}", counted(removed, "result"),
+                        folder, counted(removed_sources, "program"))
           : fmt::format("{} in {}",
                         counted(all["results"].size() + all["kept_as_written"].size(), "result"),
                         folder));

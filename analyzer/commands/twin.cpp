@@ -4,6 +4,7 @@
 #include "input/error.hpp"
 #include "input/files.hpp"
 #include "input/kernel_file.hpp"
+#include "input/size.hpp"
 #include "planner/rules.hpp"
 #include "text/strings.hpp"
 
@@ -21,7 +22,10 @@ int TwinCommand::run() const {
     refuse("{} can have no twin of the form {}; docs/twins.md lists what that form needs",
            scan.name, name(*wanted));
   }
-  const std::string text = twin::source_of(file.text(kernel.name), scan, {dims, {*wanted}});
+  Range range;
+  range.dims = dims;
+  const auto spec = twin::Spec::of(scan.safety, *wanted, size.empty() ? range : parse_size(size));
+  const std::string text = twin::source_of(file.text(kernel.name), scan, spec);
   if (json) print_json({{"kernel", scan.name}, {"form", name(*wanted)}, {"source", text}});
   if (!json) fmt::print("{}", text);
   return kSuccess;

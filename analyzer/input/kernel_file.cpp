@@ -10,6 +10,7 @@
 #include "input/files.hpp"
 #include "input/installation.hpp"
 #include "runtime/program_scan.hpp"
+#include "runtime/settings.hpp"
 #include "source/spirv.hpp"
 #include "source/word_list.hpp"
 #include "text/strings.hpp"
@@ -123,7 +124,8 @@ KernelFile::KernelFile(std::string path, const BuildFlags& flags)
 }
 
 void KernelFile::scan_for(std::string_view driver) {
-  std::vector<std::string> words = source::split_options(options_);
+  std::vector<std::string> words =
+      source::split_options(options_ + (driver.empty() ? "" : runtime::drivers_build_options()));
   for (const std::string& folder : include_dirs_) words.push_back("-I" + folder);
   for (Program& program : programs_) {
     program.scan =
@@ -227,14 +229,17 @@ std::optional<std::string> KernelFile::obstacle_to_build(const std::string& name
   return fmt::format("{}:{}: ndfit does not know {}", path_, gap.line, describe(gap));
 }
 
-host::Owned<cl_program> KernelFile::build_text(const host::Session& session,
-                                               const std::string& text,
-                                               const std::string& more_options) const {
-  std::string options = more_options + ' ' + options_;
+std::string KernelFile::build_options() const {
+  std::string options = options_;
   options += include_option(std::filesystem::absolute(path_).parent_path());
   for (const std::string& folder : include_dirs_) options += include_option(folder);
   options += include_option(include_dir());
-  return session.build(text, options);
+  return options;
+}
+
+source::Sources KernelFile::sources(const std::string& name) const {
+  return {
+      text(name), source::split_options(build_options() + runtime::drivers_build_options()), {}};
 }
 
 host::Owned<cl_program> KernelFile::build(const host::Session& session, const std::string& name,
@@ -243,8 +248,8 @@ host::Owned<cl_program> KernelFile::build(const host::Session& session, const st
   if (const auto obstacle = obstacle_to_build(name)) refuse("{}", *obstacle);
   const Program& program = program_of(name);
   try {
-    return build_text(session, fmt::format("#line 1 {:?}\n{}{}", path_, program.text, more_source),
-                      more_options);
+    return session.build(fmt::format("#line 1 {:?}\n{}{}", path_, program.text, more_source),
+                         more_options + ' ' + build_options());
   } catch (const host::BuildError& error) {
     if (!program.embedded) throw;
     throw host::BuildError(with_host_lines(error.what(), *program.embedded, path_));

@@ -4,7 +4,7 @@
 #include "host/session.hpp"
 #include "input/build_flags.hpp"
 #include "input/embedded_programs.hpp"
-#include "source/scan.hpp"
+#include "source/sources.hpp"
 
 namespace ndfit::analyzer {
 
@@ -36,9 +36,8 @@ class KernelFile {
                                 const std::string& more_options,
                                 const std::string& more_source = "") const;
 
-  /// The same for another text, with this file's options and includes.
-  host::Owned<cl_program> build_text(const host::Session& session, const std::string& text,
-                                     const std::string& more_options) const;
+  /// What builds the program, or a twin of it, from any folder.
+  source::Sources sources(const std::string& name) const;
 
  private:
   struct Program {
@@ -48,6 +47,7 @@ class KernelFile {
   };
 
   const Program& program_of(const std::string& name) const;
+  std::string build_options() const;
 
   std::string path_;
   std::vector<std::string> include_dirs_;

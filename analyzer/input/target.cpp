@@ -86,8 +86,10 @@ std::optional<Target> find_in_file(const std::string& name) {
 std::vector<Target> installed_targets() {
   std::vector<Target> targets;
   for (cl_device_id id : host::installed_devices()) {
-    targets.push_back({std::to_string(targets.size()), runtime::query_device(runtime::loader(), id),
-                       "its driver", id});
+    model::Device device = runtime::query_device(runtime::loader(), id);
+    const auto mhz = runtime::query<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    if (mhz != 0) device.clock_mhz = mhz;
+    targets.push_back({std::to_string(targets.size()), device, "its driver", id});
   }
   return targets;
 }

@@ -273,21 +273,34 @@ void Arguments::make_buffer(Argument& argument) const {
   if (parameter.is_written) argument.pristine = session_.buffer(argument.bytes);
 }
 
-void Arguments::set(cl_kernel kernel, std::size_t items_per_group) const {
+runtime::ArgumentList Arguments::list(std::size_t items_per_group) const {
   Variables variables = variables_;
   variables["L"] = static_cast<double>(items_per_group);
-  for (cl_uint i = 0; i < arguments_.size(); ++i) {
-    const Argument& argument = arguments_[i];
-    const Parameter& parameter = argument.parameter;
-    cl_mem memory = argument.memory.get();
-    cl_sampler sampler = argument.sampler.get();
-    const cl_int code =
-        memory != nullptr    ? clSetKernelArg(kernel, i, sizeof(cl_mem), &memory)
-        : sampler != nullptr ? clSetKernelArg(kernel, i, sizeof(cl_sampler), &sampler)
-        : parameter.space == Space::value
-            ? clSetKernelArg(kernel, i, argument.bytes.size(), argument.bytes.data())
-            : clSetKernelArg(kernel, i, length_of(argument, variables) * parameter.element_bytes(),
-                             nullptr);
+  runtime::ArgumentList list;
+  const auto add_handle = [&](const void* handle, runtime::Resource::Kind kind) {
+    const auto resource = std::make_shared<runtime::Resource>(kind);
+    list.push_back(runtime::Argument::of(sizeof handle, &handle, resource));
+  };
+  for (const Argument& argument : arguments_) {
+    if (argument.memory.get() != nullptr) {
+      add_handle(argument.memory.get(), runtime::Resource::Kind::memory);
+    } else if (argument.sampler.get() != nullptr) {
+      add_handle(argument.sampler.get(), runtime::Resource::Kind::sampler);
+    } else if (argument.parameter.space == Space::value) {
+      list.push_back(runtime::Argument::of(argument.bytes.size(), argument.bytes.data()));
+    } else {
+      const std::size_t bytes = length_of(argument, variables) * argument.parameter.element_bytes();
+      list.push_back(runtime::Argument::of(bytes, nullptr));
+    }
+  }
+  return list;
+}
+
+void Arguments::set(cl_kernel kernel, std::size_t items_per_group) const {
+  const runtime::ArgumentList values = list(items_per_group);
+  for (cl_uint i = 0; i < values.size(); ++i) {
+    const Parameter& parameter = arguments_[i].parameter;
+    const cl_int code = values[i].set_on(runtime::loader(), kernel, i);
     if (code != CL_SUCCESS) refuse("the driver refused '{}' with error {}", parameter.name, code);
   }
 }

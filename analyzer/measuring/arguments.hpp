@@ -7,6 +7,7 @@
 #include "input/expression.hpp"
 #include "input/workload.hpp"
 #include "measuring/parameters.hpp"
+#include "runtime/arguments.hpp"
 
 namespace ndfit::analyzer {
 
@@ -30,6 +31,7 @@ class Arguments {
             const Workload& workload, const Range& range);
 
   /// Local memory may depend on the group's size.
+  runtime::ArgumentList list(std::size_t items_per_group) const;
   void set(cl_kernel kernel, std::size_t items_per_group) const;
 
   /// Gives every buffer and image its first contents.

@@ -8,10 +8,8 @@
 #include "measuring/images.hpp"
 #include "measuring/type_probe.hpp"
 #include "measuring/watchdog.hpp"
-#include "planner/twin_forms.hpp"
 #include "runtime/settings.hpp"
 #include "tuning/timing.hpp"
-#include "twin/launch.hpp"
 
 namespace ndfit::analyzer {
 
@@ -40,25 +38,24 @@ Workbench::Workbench(const Workload& workload)
 
 void Workbench::rebuild() {
   build_ms_ = tuning::wall_ms([&] {
-    handle_ = host::create_kernel(
-        file_.build(session_, workload_.kernel.name, "-cl-kernel-arg-info").get(), name_);
+    program_ = file_.build(session_, workload_.kernel.name, "-cl-kernel-arg-info");
+    handle_ = host::create_kernel(program_.get(), name_);
   });
-  record_.emplace(runtime::loader(), handle_.get(), target_.installed,
-                  std::make_shared<model::Device>(target_.facts), file_.scan(workload_.kernel.name),
-                  store::Results(runtime::Settings::from_environment().store_folder));
+  record_ = std::make_shared<runtime::KernelRecord>(
+      runtime::loader(), handle_.get(), target_.installed,
+      std::make_shared<model::Device>(target_.facts), file_.scan(workload_.kernel.name),
+      store::Results(runtime::Settings::from_environment().store_folder));
 }
 
-model::Twin Workbench::build_twin(unsigned dims) {
-  const TwinForms forms = planner::forms_to_tune(kernel().facts.safety, target_.facts);
-  if (forms.empty() || runtime::Settings::from_environment().twins == runtime::TwinUse::never)
-    return {};
-  try {
-    if (!twin_ || twin_->facts().dims != dims)
-      twin_.emplace(file_, workload_.kernel.name, session_, model::Twin{dims, forms});
-    return twin_->facts();
-  } catch (const std::runtime_error&) {
-    return {};  // The layer would give it up too.
-  }
+void Workbench::allow_twins() {
+  const std::string& choice = workload_.kernel.name;
+  const runtime::Twins::Original original{session_.context(),
+                                          target_.installed,
+                                          std::string(target_.facts.driver->id),
+                                          std::make_shared<source::Sources>(file_.sources(choice)),
+                                          file_.kernel(choice),
+                                          kernel().store_key};
+  record_->twins = std::make_shared<runtime::Twins>(host::functions(), original, /*logs=*/false);
 }
 
 bool Workbench::uses_doubles() const {
@@ -85,15 +82,9 @@ Arguments Workbench::arguments(const Range& range) const {
   return {session_, parameters_, workload_, range};
 }
 
-cl_int Workbench::enqueue(const runtime::Call& call, const LaunchPlan& plan) {
-  if (plan.on_twin()) return launcher_.enqueue_plain(call.over(twin::launch_of(plan)));
-  runtime::Receipt receipt;
-  return launcher_.enqueue(*record_, call, plan, runtime::Launcher::Fallback::none, receipt);
-}
-
 LaunchTime Workbench::run(cl_command_queue queue, const Arguments& arguments,
                           const LaunchPlan& plan, cl_event* event) {
-  cl_kernel handle = plan.on_twin() ? twin_.value().wrapper_for(plan) : handle_.get();
+  cl_kernel handle = handle_.get();
   arguments.set(handle, volume(plan.local));
   const std::size_t* local = is_set(plan.options.local) ? plan.options.local.data() : nullptr;
   const runtime::Call call{queue, handle, plan.range.dims, nullptr, plan.range.size.data(),
@@ -103,7 +94,9 @@ LaunchTime Workbench::run(cl_command_queue queue, const Arguments& arguments,
   const Watchdog watchdog(workload_.timeout_s);
   const std::clock_t cpu_start = std::clock();
   const double launch_ms = tuning::wall_ms([&] {
-    if (const cl_int code = enqueue(call, plan)) {
+    runtime::Receipt receipt;
+    if (const cl_int code =
+            launcher_.enqueue({record_}, call, plan, runtime::Launcher::Fallback::none, receipt)) {
       throw Refusal(fmt::format("the driver refused groups of {} with error {}",
                                 to_text(plan.local, plan.range.dims), code));
     }
@@ -132,6 +125,12 @@ Arguments::Outputs Workbench::outputs(const Arguments& arguments, const LaunchPl
   Arguments::Outputs outputs;
   arguments.download(outputs);
   return outputs;
+}
+
+std::unique_ptr<tuning::Rehearsal> Workbench::rehearsal(const runtime::ArgumentList& arguments,
+                                                        const planner::Request& request) {
+  return std::make_unique<tuning::Rehearsal>(launcher_, record_, session_.queue(), handle_.get(),
+                                             arguments, request);
 }
 
 }  // namespace ndfit::analyzer

@@ -6,8 +6,7 @@
 #include "input/workload.hpp"
 #include "measuring/arguments.hpp"
 #include "measuring/timer_check.hpp"
-#include "measuring/twin_kernels.hpp"
-#include "runtime/launcher.hpp"
+#include "tuning/rehearsal.hpp"
 
 namespace ndfit::analyzer {
 
@@ -29,8 +28,8 @@ class Workbench {
   /// Starts from a new program, so that the next launch is a first one.
   void rebuild();
 
-  /// Lets plans on a twin be launched. The result does not exist if the kernel can have no twin.
-  model::Twin build_twin(unsigned dims);
+  /// Lets rehearsals try the kernel's twins.
+  void allow_twins();
 
   const Workload& workload() const { return workload_; }
   const Target& target() const { return target_; }
@@ -59,8 +58,11 @@ class Workbench {
   /// What one launch makes of the seeded buffers.
   Arguments::Outputs outputs(const Arguments& arguments, const LaunchPlan& plan);
 
+  /// The request's device and kernel are borrowed.
+  std::unique_ptr<tuning::Rehearsal> rehearsal(const runtime::ArgumentList& arguments,
+                                               const planner::Request& request);
+
  private:
-  cl_int enqueue(const runtime::Call& call, const LaunchPlan& plan);
   LaunchTime run(cl_command_queue queue, const Arguments& arguments, const LaunchPlan& plan,
                  cl_event* event);
 
@@ -70,11 +72,11 @@ class Workbench {
   Target target_;
   host::Session session_;
   host::Owned<cl_command_queue> timed_queue_;
-  runtime::Launcher launcher_{runtime::loader()};
+  runtime::Launcher launcher_{host::functions()};
+  host::Owned<cl_program> program_;  // A driver may forget a released one.
   host::Owned<cl_kernel> handle_;
-  std::optional<runtime::KernelRecord> record_;
+  std::shared_ptr<runtime::KernelRecord> record_;
   std::vector<Parameter> parameters_;
-  std::optional<TwinKernels> twin_;
   double build_ms_ = 0;
   std::optional<TwoTimes> false_time_;
 };

@@ -168,7 +168,7 @@ Json advice_json(const Advice& advice) {
             {"driver", shape_json(advice.driver)},
             {"advice", shape_json(advice.advice)},
             {"guarded", advice.guarded ? shape_json(*advice.guarded) : Json()}};
-  json["twin"] = advice.twin ? plan_json(advice.twin->plan) : Json();
+  json["twin"] = advice.twin ? plan_json(*advice.twin) : Json();
   json["driver"]["rule_verified"] = advice.target.facts.driver->null_rule_verified;
   json["advice"]["reason"] = describe(advice.advice.plan.reason);
   if (is_set(advice.given_local)) json["given"] = given_json(advice);

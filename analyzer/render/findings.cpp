@@ -26,7 +26,7 @@ std::string twin_note(const source::KernelScan& kernel) {
   }
   if (!safety.allows_twin)
     return fmt::format("{} can have no twin: {}", kernel.name, describe(kernel.twin_obstacle));
-  return fmt::format("under the layer, a twin can pad the range of {}{}", kernel.name,
+  return fmt::format("under the layer, a tuned twin can pad the range of {}{}", kernel.name,
                      safety.allows_item_loops ? ", and loop over its items" : "");
 }
 

@@ -7,6 +7,7 @@
 
 #include "running/headline.hpp"
 #include "running/notes.hpp"
+#include "running/rehearsals.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -17,6 +18,7 @@ constexpr std::size_t kMostKernels = 8;
 constexpr std::size_t kMostKernelsIfNothingToGain = 3;
 constexpr std::size_t kMostSizes = 3;
 constexpr std::size_t kMostRefusals = 8;
+constexpr std::size_t kMostRehearsals = 12;
 constexpr std::size_t kMostExports = 4;
 constexpr std::size_t kMostOptionCharacters = 80;
 constexpr std::size_t kIndent = 2;
@@ -33,6 +35,17 @@ void print_refusals(const Terminal& out, const Report& report) {
   }
   if (report.refusals.size() <= kMostRefusals) return;
   out.line(fmt::format("--report FILE lists all {} refusals.", report.refusals.size()));
+}
+
+void print_rehearsals(const Terminal& out, const Report& report) {
+  const auto all = rehearsals_in_order(report.ledger);
+  if (all.empty()) return;
+  out.line();
+  for (std::size_t i = 0; i < std::min(all.size(), kMostRehearsals); ++i) {
+    out.paragraph(title_of(*all[i]) + ": " + outcome_of(*all[i]) + '.');
+  }
+  if (all.size() <= kMostRehearsals) return;
+  out.line(fmt::format("--report FILE lists all {} rehearsals.", all.size()));
 }
 
 void print_heading(const Terminal& out, const Report& report, const ReportKernel& kernel) {
@@ -122,6 +135,7 @@ void print(const Terminal& out, const Report& report) {
   }
   for (const std::string& note : notes(report)) out.paragraph(note);
   print_refusals(out, report);
+  print_rehearsals(out, report);
   if (!has_nothing_to_gain(report)) return print_kernels(out, report);
 
   out.line();

@@ -5,6 +5,7 @@
 #include "running/edits.hpp"
 #include "running/headline.hpp"
 #include "running/notes.hpp"
+#include "running/rehearsals.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -13,7 +14,7 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 
 Json shape_json(const ReportShape& shape) {
   return {{"strategy", shape.row->shape.strategy_name()},
-          {"local", extent_json(shape.row->used.local, shape.row->range.dims)},
+          {"local", extent_json(shape.row->plan.local, shape.row->plan.range.dims)},
           {"launches", shape.launches},
           {"trial_launches", shape.trial_launches},
           {"measured_device_ms", or_null(shape.each_ms())},
@@ -22,18 +23,18 @@ Json shape_json(const ReportShape& shape) {
 
 Json entry_json(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
-  const unsigned dims = row.range.dims;
+  const unsigned dims = row.plan.range.dims;
   Json shapes = Json::array();
   for (const ReportShape& shape : entry.shapes) shapes.push_back(shape_json(shape));
   return {{"kernel", row.kernel.get()},
           {"program_digest", row.program.get()},
           {"build_options", row.options.get()},
-          {"device", row.device.get()},
-          {"size", extent_json(row.range.size, dims)},
+          {"device", row.device.name.get()},
+          {"size", extent_json(row.plan.range.size, dims)},
           {"stands_for_other_sizes", row.entry.is_class},
           {"launches", entry.launches()},
           {"trial_launches", entry.trial_launches()},
-          {"verdict", name(row.verdict)},
+          {"verdict", name(entry.verdict())},
           {"verdict_reason", row.finding.get()},
           {"local_was_given", is_set(row.given_local)},
           {"given_local", is_set(row.given_local) ? extent_json(row.given_local, dims) : Json()},
@@ -44,8 +45,8 @@ Json entry_json(const ReportEntry& entry) {
            row.shape.twin_form != TwinForm::none ? Json(name(row.shape.twin_form)) : Json()},
           {"reason", entry.reason(/*with_finding=*/true)},
           {"edit", text_or_null(entry.edit)},
-          {"driver", figures_json(row.written, dims)},
-          {"used", figures_json(row.used, dims)},
+          {"driver", figures_json(entry.predicted.written, dims)},
+          {"used", figures_json(entry.predicted.used, dims)},
           {"measured_device_ms", or_null(entry.used().each_ms())},
           {"timed_launches", entry.used().timed_later_launches},
           {"total_ms", or_null(entry.total_ms())},
@@ -59,7 +60,7 @@ Json refusal_json(const ReportRefusal& refusal) {
   const layer::Refusal& first = *refusal.first;
   const unsigned dims = first.range.dims;
   return {{"kernel", first.kernel.get()},
-          {"device", first.device_name.get()},
+          {"device", first.device.name.get()},
           {"error", first.code},
           {"error_name", error_name(first.code)},
           {"launches", refusal.launches},
@@ -70,11 +71,29 @@ Json refusal_json(const ReportRefusal& refusal) {
           {"override_would_help", refusal.would_be_mended}};
 }
 
+Json rehearsal_json(const layer::Rehearsed* rehearsed) {
+  const unsigned dims = rehearsed->range.dims;
+  const bool has_result = rehearsed->has_result();
+  const Extent& given = rehearsed->given_local;
+  return {{"kernel", rehearsed->kernel.get()},
+          {"size", extent_json(rehearsed->range.size, dims)},
+          {"given_local", is_set(given) ? extent_json(given, dims) : Json()},
+          {"outcome", outcome_of(*rehearsed)},
+          {"stored", rehearsed->state == layer::Rehearsed::State::stored},
+          {"strategy",
+           has_result ? Json(strategy_name(rehearsed->strategy, rehearsed->twin_form)) : Json()},
+          {"local", has_result ? extent_json(rehearsed->local, dims) : Json()},
+          {"speedup", has_result ? Json(rehearsed->speedup) : Json()},
+          {"trials", rehearsed->trials.load()},
+          {"trials_with_other_bytes", rehearsed->trials_with_other_bytes},
+          {"spent_ms", rehearsed->spent_ms}};
+}
+
 Json export_json(const ExportedLaunch& launch) {
   const layer::Row& row = launch.entry->row();
   return {{"kernel", row.kernel.get()},
           {"program_digest", row.program.get()},
-          {"size", extent_json(row.range.size, row.range.dims)},
+          {"size", extent_json(row.plan.range.size, row.plan.range.dims)},
           {"advise", text_or_null(launch.advise)},
           {"measure", text_or_null(launch.measure)},
           {"obstacle", text_or_null(launch.obstacle)}};
@@ -102,7 +121,7 @@ Json report_json(const Report& report, const std::vector<std::string>& program,
                {"reshaped_launches", report.reshaped_launches},
                {"refused_launches", report.refused_launches},
                {"unlisted_launches", report.ledger.unlisted_launches.load()},
-               {"results_stored", report.run.lessons.winners + report.run.lessons.kept_as_written},
+               {"results_stored", report.stored_results},
                {"run_ms", report.run.run_ms},
                {"kernel_ms", or_null(report.kernel_ms)},
                {"saved_ms", or_null(report.saved_ms)},
@@ -110,6 +129,7 @@ Json report_json(const Report& report, const std::vector<std::string>& program,
                {"headline", headline(report)},
                {"notes", notes(report)},
                {"refusals", array_of(report.refusals, refusal_json)},
+               {"rehearsals", array_of(rehearsals_in_order(report.ledger), rehearsal_json)},
                {"entries", array_of(report.entries, entry_json)},
                {"exports", array_of(exported.launches, export_json)}});
   return json;

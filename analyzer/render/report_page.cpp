@@ -5,6 +5,7 @@
 #include "render/report.hpp"
 #include "running/headline.hpp"
 #include "running/notes.hpp"
+#include "running/rehearsals.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -133,17 +134,17 @@ std::string shapes_html(const ReportEntry& entry) {
   for (const ReportShape& shape : entry.shapes) {
     add({shape.text(), with_commas(shape.launches), with_commas(shape.trial_launches),
          rounded(shape.each_ms())},
-        shape.row->used);
+        predictions_for(*shape.row).used);
   }
   const layer::Row& row = entry.row();
   if (entry.reshaped_launches() == entry.launches() && !row.entry.is_mended) {
-    add({"as written", "0", "0", "-"}, row.written);
+    add({"as written", "0", "0", "-"}, entry.predicted.written);
   }
   std::string text =
       fmt::format("{} with local size {}. {}", entry.size(), entry.given_local(), entry.reason());
-  if (!is_set(row.given_local) && !row.has_required_local) {
+  if (!is_set(row.given_local) && !entry.has_required_local()) {
     text += fmt::format(" The driver is predicted to pick groups of {}.",
-                        to_text(row.written.local, row.range.dims));
+                        to_text(entry.predicted.written.local, entry.range().dims));
   }
   return paragraph(text) + table_html(rows);
 }
@@ -153,7 +154,7 @@ std::string kernel_html(const Report& report, std::size_t index) {
   std::string html =
       fmt::format("<section id=\"k{}\"><h3>{}</h3>\n<p><small>{}, on {}</small></p>\n", index,
                   escaped(kernel.label), escaped(time_text(report, kernel)),
-                  escaped(kernel.row().device.get()));
+                  escaped(kernel.row().device.name.get()));
   html += paragraph(kernel.verdict());
   if (!kernel.own_options.empty()) {
     html += "<p><small>Built with <code>" + escaped(kernel.own_options) + "</code></small></p>\n";
@@ -186,6 +187,11 @@ std::string report_html(const Report& report, const std::vector<std::string>& pr
   for (const ReportRefusal& refusal : report.refusals) {
     body += fmt::format("<section><h3>{}</h3>\n{}</section>\n", escaped(refusal.title()),
                         paragraph(refusal.explanation()));
+  }
+  const auto rehearsals = rehearsals_in_order(report.ledger);
+  if (!rehearsals.empty()) body += "<h2>Tuning</h2>\n";
+  for (const layer::Rehearsed* each : rehearsals) {
+    body += paragraph(title_of(*each) + ": " + outcome_of(*each) + '.');
   }
   if (report.kernel_ms) body += chart_html(report);
   if (!report.kernels.empty()) body += "<h2>Kernels</h2>\n";

@@ -6,33 +6,58 @@
 
 namespace ndfit::analyzer {
 
+namespace {
+
+using tuning::Trial;
+
+constexpr std::size_t kMostShownTrials = 12;
+
+bool is_timed(const Trial& trial) { return trial.result == Trial::Result::timed; }
+
+std::string time_text(const Trial& trial) {
+  if (is_timed(trial)) return rounded(trial.timing.median_ms) + " ms";
+  return trial.result == Trial::Result::refused ? "refused" : "other bytes";
+}
+
+}  // namespace
+
 void print(const Terminal& out, const tuning::Outcome& outcome) {
+  std::vector<Trial> trials = outcome.trials;
+  std::stable_sort(trials.begin() + 1, trials.end(), [](const Trial& a, const Trial& b) {
+    return std::pair(!is_timed(a), a.timing.median_ms) <
+           std::pair(!is_timed(b), b.timing.median_ms);
+  });
+  trials.resize(std::min(trials.size(), kMostShownTrials));
   std::vector<Row> rows{{"measured", "enqueue to finish", "spread"}};
-  for (const auto& [plan, timing] : outcome.trials) {
-    rows.push_back({plan_text(plan) + (rows.size() == 1 ? " (as written)" : ""),
-                    timing ? rounded(timing->median_ms) + " ms" : "refused or wrong",
-                    timing ? rounded(timing->spread_ms) + " ms" : "-"});
+  for (const Trial& trial : trials) {
+    rows.push_back({plan_text(trial.plan) + (rows.size() == 1 ? " (as written)" : ""),
+                    time_text(trial),
+                    trial.timing.runs > 1 ? rounded(trial.timing.spread_ms) + " ms" : "-"});
   }
   out.table(rows);
-  if (!outcome.winner)
-    return out.line("No shape beat the launch as written by more than the noise.");
+  if (const std::size_t hidden = outcome.trials.size() - trials.size(); hidden > 0) {
+    out.line("and " + counted(hidden, "more shape"));
+  }
+
+  const std::optional<LaunchPlan> winner = outcome.winner();
+  if (!winner) return out.line("No shape beat the launch as written by more than the noise.");
   out.paragraph(fmt::format("{} takes {} ms against {} ms as written: {:.2f} times the speed.",
-                            plan_text(*outcome.winner), rounded(outcome.best.median_ms),
-                            rounded(outcome.as_written.median_ms), outcome.speedup()));
-  if (outcome.winner->on_twin())
-    out.line("A twin needs the layer, so run the program with 'ndfit run'.");
+                            plan_text(*winner), rounded(outcome.best().timing.median_ms),
+                            rounded(outcome.as_written().timing.median_ms), outcome.speedup()));
+  if (winner->on_twin()) out.line("A twin needs the layer, so run the program with 'ndfit run'.");
 }
 
 Json outcome_json(const tuning::Outcome& outcome) {
-  const Range& range = outcome.trials[0].plan.range;
+  const Range& range = outcome.as_written().plan.range;
+  const std::optional<LaunchPlan> winner = outcome.winner();
   Json json{{"basis", "measured"},
             {"size", extent_json(range.size, range.dims)},
-            {"winner", outcome.winner ? plan_json(*outcome.winner) : Json()},
+            {"winner", winner ? plan_json(*winner) : Json()},
             {"speedup", outcome.speedup()}};
-  for (const auto& [plan, timing] : outcome.trials) {
-    Json& trial = json["trials"].emplace_back(plan_json(plan));
-    trial["output_matches"] = timing.has_value();
-    trial["launch_ms"] = timing ? Json(timing->median_ms) : Json();
+  for (const Trial& trial : outcome.trials) {
+    Json& shown = json["trials"].emplace_back(plan_json(trial.plan));
+    shown["output_matches"] = is_timed(trial);
+    shown["launch_ms"] = is_timed(trial) ? Json(trial.timing.median_ms) : Json();
   }
   return json;
 }

@@ -124,7 +124,8 @@ pid_t stop_with(pid_t child) {
 
 }  // namespace
 
-std::optional<int> fork_and_wait(const std::string& output_path) {
+std::optional<int> fork_and_wait(const std::string& output_path,
+                                 const std::function<void()>& tick) {
   sigset_t relayed;
   sigset_t old_mask;
   sigfillset(&relayed);
@@ -149,7 +150,9 @@ std::optional<int> fork_and_wait(const std::string& output_path) {
       waker = stop_with(child);
     }
     siginfo_t info{};
-    const int signal = sigwaitinfo(&relayed, &info);
+    constexpr timespec kTimeBetweenTicks{0, 200'000'000};
+    const int signal = sigtimedwait(&relayed, &info, tick ? &kTimeBetweenTicks : nullptr);
+    if (tick) tick();
     if (signal <= 0 || signal == SIGCHLD || witness.also_got(signal)) continue;
     if (info.si_pid != child && info.si_pid != waker && !is_overtaken(signal)) kill(child, signal);
   }

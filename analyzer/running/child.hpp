@@ -2,6 +2,7 @@
 // child.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -9,8 +10,9 @@ namespace ndfit::analyzer {
 
 /// Forks, and returns the child's wait status. Only the child returns nothing. The parent gives up
 /// every descriptor that it inherited, but stderr and those of the file at `output_path`. It is
-/// stopped for as long as the child is.
-std::optional<int> fork_and_wait(const std::string& output_path = "");
+/// stopped for as long as the child is. While it waits, it calls `tick` several times a second.
+std::optional<int> fork_and_wait(const std::string& output_path = "",
+                                 const std::function<void()>& tick = {});
 
 /// The exit status that a wait status holds. If it holds a signal, this process dies of that too.
 int pass_on(int wait_status);

@@ -27,15 +27,17 @@ struct Edit {
 };
 
 // A shape that tuning chose has been measured, so the model has no say.
-bool is_wasteful(const layer::Row& row) {
-  return row.shape.reason != Reason::tuned && row.shape.reason != Reason::refused &&
-         !row.has_required_local && row.used_ns > kWastefulSlowdown * row.ideal_ns;
+bool is_wasteful(const ReportEntry& entry) {
+  const Reason reason = entry.row().shape.reason;
+  const Predictions& predicted = entry.predicted;
+  return reason != Reason::tuned && reason != Reason::refused && !entry.has_required_local() &&
+         predicted.has_cliff && predicted.used_ns > kWastefulSlowdown * predicted.ideal_ns;
 }
 
 bool strides_on_a_cpu(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
-  const auto items = static_cast<double>(volume(row.range.size));
-  return row.is_on_cpu && row.grid_stride_line != 0 && items > 1 &&
+  const auto items = static_cast<double>(volume(entry.range().size));
+  return row.device.get().is_cpu() && row.grid_stride_line != 0 && items > 1 &&
          row.shape.twin_form != TwinForm::passes &&
          entry.used().each_ms().value_or(0) * 1e6 >= kLeastLoopingItemNs * items;
 }
@@ -50,22 +52,24 @@ std::string edit_for_unknown_kernel(const layer::Row& row) {
   }
 }
 
-std::string edit_for_shape(const layer::Row& row) {
+std::string edit_for_shape(const ReportEntry& entry) {
+  const layer::Row& row = entry.row();
   const bool is_given = is_set(row.given_local);
-  const bool is_padded = row.ideal.global != row.range.size;
-  const std::string local = to_text(row.ideal.local, row.range.dims);
-  if (row.would_be_overridden) {
+  const bool is_padded = entry.predicted.ideal.global != entry.range().size;
+  const std::string local = to_text(entry.predicted.ideal.local, entry.range().dims);
+  if (entry.predicted.would_be_overridden) {
     return fmt::format(
         "Pass NULL as the local size, or run with --override-local, which would use groups of {}. "
         "The kernel cannot see its groups.",
         local);
   }
-  switch (row.verdict) {
+  switch (entry.verdict()) {
     case Verdict::unknown: return is_given ? "" : edit_for_unknown_kernel(row);
     case Verdict::group_dependent:
       // It may count on the size that it is given, or have local arrays that fit only small groups.
       // Otherwise it must already cope with any size that a driver picks.
-      if (is_given || row.has_local_memory) return "";
+      if (is_given || row.facts.local_mem_bytes != 0) return "";
+      if (row.cause == source::Cause::may_wait) return "";
       if (!is_padded) return fmt::format("Give a local size of {} in place of NULL.", local);
       return fmt::format(
           "Add NDFIT_RANGE and NDFIT_MASK_{}D(inside), so that the range can be padded to groups "
@@ -74,13 +78,13 @@ std::string edit_for_shape(const layer::Row& row) {
           "test "
           "'inside'. The number of groups changes too, so size any buffer for groups with "
           "ndfit::plan.",
-          row.range.dims, local);
+          entry.range().dims, local);
     case Verdict::size_dependent:
       if (!is_padded) break;
       return fmt::format(
           "{} NDFIT_RANGE and NDFIT_GUARD_{}D, with ndfit_global_size for get_global_size, so that "
           "the range can be padded to groups of {}.",
-          is_given ? "Pass NULL as the local size and add" : "Add", row.range.dims, local);
+          is_given ? "Pass NULL as the local size and add" : "Add", entry.range().dims, local);
     default: break;
   }
   if (row.shape.reason != Reason::disabled) return "";
@@ -90,10 +94,11 @@ std::string edit_for_shape(const layer::Row& row) {
 Edit edit_for(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
   if (strides_on_a_cpu(entry)) {
-    return {grid_stride_advice(row.grid_stride_line, row.allows_passes), kGridStrideSlowdown};
+    return {grid_stride_advice(row.grid_stride_line, row.facts.safety.allows_passes),
+            kGridStrideSlowdown};
   }
   if (!is_wasteful_as_written(entry)) return {};
-  return {edit_for_shape(row), row.used_ns / row.ideal_ns};
+  return {edit_for_shape(entry), entry.predicted.used_ns / entry.predicted.ideal_ns};
 }
 
 }  // namespace
@@ -113,12 +118,12 @@ void suggest_edits(std::vector<ReportEntry>& entries, double run_ms) {
 }
 
 bool is_wasteful_as_written(const ReportEntry& entry) {
-  return entry.used().is_as_written() && is_wasteful(entry.row());
+  return entry.used().is_as_written() && is_wasteful(entry);
 }
 
 bool would_gain_by_override(const ReportEntry& entry) {
   // Larger groups do not cure a grid-stride loop.
-  return is_wasteful_as_written(entry) && entry.row().would_be_overridden &&
+  return is_wasteful_as_written(entry) && entry.predicted.would_be_overridden &&
          !strides_on_a_cpu(entry);
 }
 

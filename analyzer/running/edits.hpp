@@ -12,7 +12,7 @@ void suggest_edits(std::vector<ReportEntry>& entries, double run_ms);
 /// Whether it ran with a wasteful local size that --override-local would replace.
 bool would_gain_by_override(const ReportEntry& entry);
 
-/// Whether it ran as written, in a shape that is predicted to be much slower than the best.
+/// Whether it ran as written, in a shape with a cliff that is predicted to cost much.
 bool is_wasteful_as_written(const ReportEntry& entry);
 
 }  // namespace ndfit::analyzer

@@ -64,8 +64,9 @@ std::string decision_text(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
   const bool is_as_written = entry.used().is_as_written();
   if (row.entry.is_mended) {
-    return row.has_required_local ? "Mended: it was given the local size that the kernel requires"
-                                  : "Mended: the local size as written is not legal here";
+    return entry.has_required_local()
+               ? "Mended: it was given the local size that the kernel requires"
+               : "Mended: the local size as written is not legal here";
   }
   if (row.shape.reason == Reason::tuned) {
     return is_as_written ? "Left alone: in tuning, no other shape was measured to be faster"
@@ -79,7 +80,7 @@ std::string decision_text(const ReportEntry& entry) {
 
 std::pair<double, double> rank_of(const ReportEntry& entry) {
   return {entry.total_ms().value_or(0),
-          static_cast<double>(entry.launches()) * entry.row().used_ns};
+          static_cast<double>(entry.launches()) * entry.predicted.used_ns};
 }
 
 }  // namespace
@@ -119,7 +120,7 @@ std::optional<double> ReportShape::total_ms() const {
 std::string ReportShape::text() const {
   if (is_as_written()) return "as written";
   return fmt::format("{} {}", strategy_text(row->shape.strategy, row->shape.twin_form),
-                     to_text(row->used.local, row->range.dims));
+                     to_text(row->plan.local, row->plan.range.dims));
 }
 
 std::uint64_t ReportEntry::launches() const {
@@ -192,11 +193,11 @@ double ReportEntry::extra_compile_ms() const {
 }
 
 std::string ReportEntry::size() const {
-  return (row().entry.is_class ? "like " : "") + size_text(row().range);
+  return (row().entry.is_class ? "like " : "") + size_text(range());
 }
 
 std::string ReportEntry::given_local() const {
-  return is_set(row().given_local) ? to_text(row().given_local, row().range.dims) : "NULL";
+  return is_set(row().given_local) ? to_text(row().given_local, range().dims) : "NULL";
 }
 
 std::string ReportEntry::reason(bool with_finding) const {
@@ -218,9 +219,8 @@ std::string ReportEntry::reason(bool with_finding) const {
 }
 
 bool ReportEntry::has_own_reason() const {
-  const Verdict verdict = row().verdict;
   return reshaped_launches() > 0 ||
-         (verdict != Verdict::unknown && verdict != Verdict::group_dependent);
+         (verdict() != Verdict::unknown && verdict() != Verdict::group_dependent);
 }
 
 std::vector<ReportEntry> merged_entries(const layer::Ledger& ledger) {
@@ -241,6 +241,7 @@ std::vector<ReportEntry> merged_entries(const layer::Ledger& ledger) {
     std::stable_sort(entry.shapes.begin(), entry.shapes.end(), [](const auto& a, const auto& b) {
       return launches_besides_trials(a) > launches_besides_trials(b);
     });
+    entry.predicted = predictions_for(entry.row());
   }
   std::stable_sort(entries.begin(), entries.end(),
                    [](const auto& a, const auto& b) { return rank_of(a) > rank_of(b); });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "layer/ledger.hpp"
+#include "running/predictions.hpp"
 
 namespace ndfit::analyzer {
 
@@ -26,7 +26,7 @@ struct ReportShape {
 
   const layer::Row* row = nullptr;  ///< Of its rows, the one with the most launches besides trials.
   std::uint64_t launches = 0;
-  std::uint64_t trial_launches = 0;
+  std::uint64_t trial_launches = 0;  ///< Those that ran as written only for --compare.
   std::uint64_t timed_first_launches = 0;
   double first_ms = 0;
   std::uint64_t timed_later_launches = 0;
@@ -43,6 +43,9 @@ struct ReportEntry {
   /// The shape that most launches had, leaving trials aside.
   const ReportShape& used() const { return shapes.front(); }
   const layer::Row& row() const { return *used().row; }
+  const Range& range() const { return row().plan.range; }
+  Verdict verdict() const { return row().facts.safety.verdict; }
+  bool has_required_local() const { return is_set(row().facts.required_local); }
 
   std::uint64_t launches() const;
   std::uint64_t trial_launches() const;
@@ -75,7 +78,8 @@ struct ReportEntry {
   bool has_own_reason() const;
 
   std::vector<ReportShape> shapes;
-  std::string edit{};  ///< Empty unless one is safe and worth making.
+  Predictions predicted;  ///< For the shape that most launches had.
+  std::string edit{};     ///< Empty unless one is safe and worth making.
 };
 
 /// The longest first. Those with no time come last, in the order of their predicted times.

@@ -63,7 +63,7 @@ std::string command_line(std::initializer_list<Words> parts) {
 const layer::CapturedLaunch* find_capture(const layer::Ledger& ledger, const layer::Row& row) {
   for (const layer::CapturedLaunch& launch : ledger.captures) {
     if (launch.is_complete && launch.kernel_id == row.entry.kernel_id &&
-        launch.range.size == row.range.size && launch.range.dims == row.range.dims &&
+        launch.range.size == row.plan.range.size && launch.range.dims == row.plan.range.dims &&
         launch.given_local == row.given_local) {
       return &launch;
     }

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "running/edits.hpp"
-#include "running/notes.hpp"
+#include "running/rehearsals.hpp"
 #include "running/selection.hpp"
 #include "text/numbers.hpp"
 #include "text/strings.hpp"
@@ -28,6 +28,13 @@ bool is_mended(const ReportEntry& entry) { return entry.row().entry.is_mended; }
 bool is_not_compared(const ReportEntry& entry) { return !entry.saved_ms() && !is_mended(entry); }
 bool is_from_binary(const ReportEntry& entry) {
   return entry.row().cause == source::Cause::unknown_binary;
+}
+
+// The model has a rival to the launch as written, but cannot be sure of it.
+bool is_in_doubt(const ReportEntry& entry) {
+  const Reason reason = entry.row().shape.reason;
+  return reason == Reason::unknown_order || reason == Reason::unsure_gain ||
+         reason == Reason::unmeasured_device;
 }
 
 bool is_negligible(const Report& report, double ms) {
@@ -80,22 +87,34 @@ std::string measured_saving(const Report& report) {
                      saved_or_lost(saved_ms + compared.extra_compile_ms));
 }
 
+const char* why_not_compared(const Report& report, const Selection& launches) {
+  const auto must_keep_its_shape = [](const ReportEntry& entry) {
+    return is_not_compared(entry) && entry.row().facts.safety.has_relaxed_maths;
+  };
+  if (Selection(report, must_keep_its_shape).launches == launches.launches) {
+    return ", since with relaxed maths a change of shape in mid-run could change the results";
+  }
+  return report.ledger.mode.compares || launches.launches == launches.entries
+             ? ", since that needs a size that comes back"
+             : "; --compare measures it";
+}
+
 std::string saving_line(const Report& report) {
   if (report.ledger.mode.observes && report.reshaped_launches == 0) {
     return "No launch was reshaped, because of --observe.";
   }
   std::vector<std::string> sentences;
-  if (has_nothing_to_gain(report)) sentences.emplace_back("Nothing to gain here.");
+  if (has_nothing_to_gain(report)) {
+    sentences.emplace_back(tuning_note(report).empty() ? "Nothing to gain here."
+                                                       : "Nothing to gain here without tuning.");
+  }
   if (report.reshaped_launches == 0) sentences.emplace_back("No launch was reshaped.");
 
   sentences.push_back(measured_saving(report));
   if (const Selection others(report, is_not_compared); others.launches > 0) {
-    sentences.push_back(fmt::format("The effect of reshaping {}{} was not measured{}.",
-                                    report.saved_ms ? "another " : "",
-                                    launches_text(others.reshaped_launches),
-                                    report.ledger.mode.compares || others.launches == others.entries
-                                        ? ", since that needs a size that comes back"
-                                        : "; --compare measures it"));
+    sentences.push_back(fmt::format(
+        "The effect of reshaping {}{} was not measured{}.", report.saved_ms ? "another " : "",
+        launches_text(others.reshaped_launches), why_not_compared(report, others)));
   }
   if (const Selection mended(report, is_mended); mended.launches > 0) {
     sentences.push_back(fmt::format("{} got a legal local size.", launches_text(mended.launches)));
@@ -112,11 +131,30 @@ std::string obstacles_line(const Report& report) {
     if (!is_negligible(report, obstacle.ms))
       parts.push_back(share(obstacle.ms) + " in " + obstacle.words);
   }
-  if (parts.empty()) return "";
+  if (parts.empty() || report.stored_results > 0) return "";
   const std::string causes = report.obstacles.size() == 1
                                  ? fmt::format(", which is in {}", report.obstacles[0].words)
                                  : fmt::format(": {}", fmt::join(parts, ", "));
   return fmt::format("ndfit could not touch {} of the kernels' time{}.", share(total_ms), causes);
+}
+
+// The estimate cannot cure these, since a split would change the size that they read.
+std::string size_dependent_line(const Report& report) {
+  const auto lacks_padding = [](const ReportEntry& entry) {
+    return entry.verdict() == Verdict::size_dependent && !is_set(entry.row().given_local) &&
+           entry.row().shape.reason != Reason::disabled && is_wasteful_as_written(entry);
+  };
+  const Selection stuck(report, lacks_padding);
+  if (stuck.launches == 0 || report.ledger.mode.tunes) return "";
+  if (stuck.ms > 0 && is_negligible(report, stuck.ms)) return "";
+  const Selection curable(report, [&](const ReportEntry& entry) {
+    const model::Safety& safety = entry.row().facts.safety;
+    return lacks_padding(entry) && safety.allows_twin && !safety.has_side_effects;
+  });
+  return fmt::format(
+      "The size of {} has no good divisor, and a kernel that reads its size cannot be split. It "
+      "needs {}the guard.",
+      stuck.names(), curable.launches > 0 ? "one run with --tune, or " : "");
 }
 
 bool binaries_matter(const Report& report) {
@@ -137,13 +175,14 @@ std::string binaries_line(const Report& report) {
 bool has_nothing_to_gain(const Report& report) {
   const auto may_gain = [&](const ReportEntry& entry) {
     if (!entry.saved_ms() || !entry.edit.empty()) return true;
-    return (is_wasteful_as_written(entry) || awaits_trials(report, entry)) &&
+    return (is_wasteful_as_written(entry) || is_in_doubt(entry)) &&
            !is_negligible(report, entry.total_ms().value_or(0));
   };
   const double saved_ms = report.saved_ms.value_or(0);
   const double compile_ms = Selection(report, is_compared).extra_compile_ms;
-  return report.kernel_ms && report.refused_launches == 0 && !binaries_matter(report) &&
-         is_negligible(report, saved_ms) && is_negligible(report, saved_ms + compile_ms) &&
+  return report.kernel_ms && report.stored_results == 0 && report.refused_launches == 0 &&
+         !binaries_matter(report) && is_negligible(report, saved_ms) &&
+         is_negligible(report, saved_ms + compile_ms) &&
          std::none_of(report.entries.begin(), report.entries.end(), may_gain);
 }
 
@@ -157,7 +196,8 @@ std::vector<std::string> headline(const Report& report) {
           : "";
   if (report.launches == 0)
     return {refusals.empty() ? "The program launched no kernel." : refusals};
-  return without_empty({refusals, time_line(report), saving_line(report), obstacles_line(report),
+  return without_empty({refusals, tuning_summary(report), time_line(report), saving_line(report),
+                        obstacles_line(report), size_dependent_line(report),
                         binaries_line(report)});
 }
 

@@ -29,7 +29,7 @@ void tell_apart(const std::vector<ReportKernel*>& namesakes) {
   std::map<std::string, std::set<const ReportKernel*>> users_of_option;
   for (const ReportKernel* kernel : namesakes) {
     programs.insert(kernel->row().program.get());
-    devices.insert(kernel->row().device.get());
+    devices.insert(kernel->row().device.name.get());
     for (const std::string& option : options_of(*kernel)) users_of_option[option].insert(kernel);
   }
   for (ReportKernel* kernel : namesakes) {
@@ -38,7 +38,7 @@ void tell_apart(const std::vector<ReportKernel*>& namesakes) {
     if (programs.size() > 1) {
       kernel->label += " in program " + row.program.get().substr(0, kShownDigits);
     }
-    if (devices.size() > 1) kernel->label += " on " + row.device.get();
+    if (devices.size() > 1) kernel->label += " on " + row.device.name.get();
     for (const std::string& option : options_of(*kernel)) {
       if (users_of_option[option].size() == namesakes.size()) continue;
       kernel->own_options += (kernel->own_options.empty() ? "" : " ") + option;
@@ -57,7 +57,7 @@ std::optional<double> ReportKernel::total_ms() const {
 }
 
 std::string ReportKernel::verdict() const {
-  return name(row().verdict) + (": " + row().finding.get());
+  return name(row().facts.safety.verdict) + (": " + row().finding.get());
 }
 
 std::vector<std::string> ReportKernel::edits() const {

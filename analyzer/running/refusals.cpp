@@ -40,7 +40,7 @@ void explain(ReportRefusal& refusal) {
   refusal.cause = meaning_of(known.code);
   if (known.kernel_id == 0 || !runtime::may_blame_local_size(known.code)) return;
 
-  const model::Device device = known.device();
+  const model::Device device = known.device.get();
   planner::Request request{device, known.facts, known.range};
   if (!planner::is_plannable(request)) return;
   request.options.local = known.given_local;

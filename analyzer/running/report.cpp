@@ -21,9 +21,13 @@ Obstacle obstacle_of_unknown_kernel(source::Cause cause) {
 std::optional<Obstacle> obstacle_of(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
   if (entry.reshaped_launches() > 0) return std::nullopt;
-  if (row.has_required_local) return {{"required-size", "kernels that require their local size"}};
-  if (row.verdict == Verdict::unknown) return obstacle_of_unknown_kernel(row.cause);
-  if (row.verdict == Verdict::group_dependent) {
+  if (entry.has_required_local())
+    return {{"required-size", "kernels that require their local size"}};
+  if (entry.verdict() == Verdict::unknown) return obstacle_of_unknown_kernel(row.cause);
+  if (row.cause == source::Cause::may_wait) {
+    return {{"may-wait", "kernels whose work-items may wait for each other"}};
+  }
+  if (entry.verdict() == Verdict::group_dependent) {
     return {{"group-dependent", "kernels that depend on their work-groups"}};
   }
   if (row.shape.reason == Reason::local_size_given) {
@@ -65,7 +69,8 @@ Report::Report(const layer::Ledger& from, RunFacts facts)
       obstacles(obstacles_of(entries)),
       launches(from.unlisted_launches),
       refused_launches(from.unlisted_refusals) {
-  suggest_edits(entries, run.run_ms);
+  // A tuning run shows launches as they were before it, and its length is mostly the search's.
+  if (!from.mode.tunes) suggest_edits(entries, run.run_ms);
   for (const ReportEntry& entry : entries) {
     launches += entry.launches();
     reshaped_launches += entry.reshaped_launches();
@@ -74,6 +79,9 @@ Report::Report(const layer::Ledger& from, RunFacts facts)
   }
   if (reshaped_launches == 0) saved_ms = 0;
   for (const ReportRefusal& refusal : refusals) refused_launches += refusal.launches;
+  for (const layer::Rehearsed& each : from.rehearsals) {
+    if (each.state == layer::Rehearsed::State::stored) ++stored_results;
+  }
 }
 
 }  // namespace ndfit::analyzer

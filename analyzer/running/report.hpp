@@ -4,7 +4,6 @@
 #include <set>
 
 #include "running/kernels.hpp"
-#include "running/lessons.hpp"
 #include "running/refusals.hpp"
 
 namespace ndfit::analyzer {
@@ -14,8 +13,7 @@ struct RunFacts {
   double run_ms = 0;  ///< By the wall clock.
   bool has_failed = false;
   bool had_adapter = true;
-  std::set<std::string> loaders{};
-  StoredLessons lessons{};
+  std::set<std::string> loaders{};  ///< Those that ignore layers, and got no adapter.
 };
 
 /// Something that keeps ndfit from choosing a launch's shape.
@@ -40,6 +38,7 @@ struct Report {
   std::uint64_t launches = 0;
   std::uint64_t reshaped_launches = 0;
   std::uint64_t refused_launches = 0;
+  std::uint64_t stored_results = 0;
   std::optional<double> kernel_ms;  ///< Over the entries that were timed.
   std::optional<double> saved_ms;   ///< Over the reshaped entries whose saving was measured.
 };

@@ -2,7 +2,6 @@
 // loaded, and otherwise to the library's own.
 #include <ndfit/ndfit.hpp>
 
-#include "api/first_layer.hpp"
 #include "api/library.hpp"
 #include "runtime/engine_link.hpp"
 #include "source/embedded.hpp"
@@ -10,27 +9,40 @@
 namespace {
 
 using ndfit::runtime::find_layer;
-using ndfit::runtime::FirstLayerLink;
 using ndfit::runtime::LayerLink;
 using ndfit::runtime::loader;
 using ndfit::runtime::or_else;
 
 // Never destroyed: at exit the driver may be gone before it, or a launch may come after it.
 ndfit::runtime::Engine& own_engine() {
-  static auto& library = *[] {
-    const auto* old_layer = find_layer<FirstLayerLink>(loader());
-    return new ndfit::api::Library(
-        loader(), ndfit::runtime::Settings::from_environment(),
-        old_layer != nullptr ? new ndfit::api::FirstLayerNotifier(*old_layer) : nullptr);
-  }();
+  static auto& library =
+      *new ndfit::api::Library(loader(), ndfit::runtime::Settings::from_environment());
   return library.engine;
 }
 
-// A layer of release 0.1 offers no LayerLink, so the library's own engine runs over it.
+// The old layer gets the drop-in calls as they are, and no plan can be launched past it.
+LayerLink standing_aside() {
+  LayerLink link;
+  link.enqueue = clEnqueueNDRangeKernel;
+  link.profiling_info = clGetEventProfilingInfo;
+  link.plan = [](auto, auto, const auto& range, const auto& options) {
+    return ndfit::Plan{range, options};
+  };
+  link.launch = [](auto, auto, const auto&, auto...) { return CL_INVALID_OPERATION; };
+  link.warm_up_plans = [](auto, auto, const auto&, const auto&, auto...) { return std::size_t{0}; };
+  link.warm_up = [](auto, auto, const auto&, const auto&) { return CL_INVALID_OPERATION; };
+  link.release_caches = [] {};
+  return link;
+}
+
 const LayerLink& functions() {
-  static const LayerLink own = ndfit::runtime::link_to<own_engine>();
-  static const LayerLink* const layer = find_layer(loader());
-  return layer != nullptr ? *layer : own;
+  static const LayerLink link = [] {
+    if (const LayerLink* layer = find_layer(loader())) return *layer;
+    const bool has_old_layer =
+        clGetExtensionFunctionAddress(ndfit::runtime::kOldLinkName) != nullptr;
+    return has_old_layer ? standing_aside() : ndfit::runtime::link_to<own_engine>();
+  }();
+  return link;
 }
 
 }  // namespace

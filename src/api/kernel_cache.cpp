@@ -22,7 +22,7 @@ using Buffer = std::array<char, 4096>;
 
 }  // namespace
 
-std::shared_ptr<runtime::KernelRecord> KernelCache::find(cl_command_queue queue, cl_kernel kernel) {
+runtime::FoundKernel KernelCache::find(cl_command_queue queue, cl_kernel kernel) {
   const Key key{query<cl_program>(cl_.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM),
                 query<cl_device_id>(cl_.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)};
   Buffer name_buffer;
@@ -36,7 +36,7 @@ std::shared_ptr<runtime::KernelRecord> KernelCache::find(cl_command_queue queue,
   const cl_int code =
       cl_.clGetProgramBuildInfo(key.first, key.second, CL_PROGRAM_BUILD_OPTIONS,
                                 options_buffer.size(), options_buffer.data(), nullptr);
-  if (code == CL_INVALID_PROGRAM) return orphans_.find(cl_, kernel, key.second, name);
+  if (code == CL_INVALID_PROGRAM) return {orphans_.find(cl_, kernel, key.second, name)};
   if (code == CL_SUCCESS) {
     options = options_buffer.data();
   } else {
@@ -51,7 +51,7 @@ std::shared_ptr<runtime::KernelRecord> KernelCache::find(cl_command_queue queue,
     Program& entry = *known->second;
     entry.was_used = true;
     const auto record = entry.kernels.find(name);
-    if (record != entry.kernels.end()) return record->second;
+    if (record != entry.kernels.end()) return {record->second};
     program = known->second;
   }
   lock.unlock();
@@ -60,7 +60,7 @@ std::shared_ptr<runtime::KernelRecord> KernelCache::find(cl_command_queue queue,
   auto record = std::make_shared<runtime::KernelRecord>(cl_, kernel, key.second, program->device,
                                                         program->scan, results_);
   lock.lock();
-  return program->kernels.try_emplace(std::string(name), std::move(record)).first->second;
+  return {program->kernels.try_emplace(std::string(name), std::move(record)).first->second};
 }
 
 // A rebuild with the same options leaves no trace in the driver, so only the includes can show it.

@@ -22,7 +22,7 @@ class KernelCache final : public runtime::KernelFinder {
   KernelCache(const runtime::OpenCl& cl, store::Results results)
       : cl_(cl), results_(std::move(results)) {}
 
-  std::shared_ptr<runtime::KernelRecord> find(cl_command_queue queue, cl_kernel kernel) override;
+  runtime::FoundKernel find(cl_command_queue queue, cl_kernel kernel) override;
   void release_objects() override;
 
  private:

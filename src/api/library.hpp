@@ -6,12 +6,13 @@ namespace ndfit::api {
 
 /// The engine as the library runs it, over any table of OpenCL functions.
 struct Library {
-  Library(const runtime::OpenCl& cl, const runtime::Settings& settings,
-          runtime::Observer* observer = nullptr)
+  Library(const runtime::OpenCl& cl, const runtime::Settings& settings)
       : kernels(cl, store::Results(settings.store_folder)),
-        engine(cl, settings, kernels, observer) {}
+        launcher(cl),
+        engine(settings, kernels, launcher) {}
 
   KernelCache kernels;
+  runtime::Launcher launcher;
   runtime::Engine engine;
 };
 

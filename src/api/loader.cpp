@@ -22,7 +22,6 @@ const OpenCl& loader() {
     cl.clReleaseProgram = clReleaseProgram;
     cl.clRetainEvent = clRetainEvent;
     cl.clRetainProgram = clRetainProgram;
-    cl.clSetEventCallback = clSetEventCallback;
     cl.clSetKernelArg = clSetKernelArg;
     return cl;
   }();

@@ -6,16 +6,7 @@ namespace ndfit::host {
 namespace {
 
 using runtime::check;
-
-// Calls a clCreate... function, whose last parameter receives the error.
-template <typename Handle, typename Function, typename... Arguments>
-Owned<Handle> create(cl_int(CL_API_CALL* release)(Handle), Function function,
-                     Arguments... arguments) {
-  cl_int code = CL_SUCCESS;
-  Owned<Handle> handle(function(arguments..., &code), release);
-  check(code);
-  return handle;
-}
+using runtime::create;
 
 // Calls a clGet...IDs function. These report an empty list as an error.
 template <typename Id, typename Function, typename... Keys>
@@ -36,6 +27,32 @@ cl_int CL_API_CALL release_with_program(cl_kernel kernel) {
 }
 
 }  // namespace
+
+const runtime::OpenCl& functions() {
+  static const runtime::OpenCl table = [] {
+    runtime::OpenCl cl = runtime::loader();
+    cl.clBuildProgram = clBuildProgram;
+    cl.clCreateBuffer = clCreateBuffer;
+    cl.clCreateCommandQueue = clCreateCommandQueue;
+    cl.clCreateImage = clCreateImage;
+    cl.clCreateKernel = clCreateKernel;
+    cl.clCreateProgramWithBinary = clCreateProgramWithBinary;
+    cl.clCreateProgramWithSource = clCreateProgramWithSource;
+    cl.clCreateSubBuffer = clCreateSubBuffer;
+    cl.clEnqueueCopyBuffer = clEnqueueCopyBuffer;
+    cl.clEnqueueCopyImage = clEnqueueCopyImage;
+    cl.clEnqueueReadBuffer = clEnqueueReadBuffer;
+    cl.clEnqueueReadImage = clEnqueueReadImage;
+    cl.clGetContextInfo = clGetContextInfo;
+    cl.clGetImageInfo = clGetImageInfo;
+    cl.clGetMemObjectInfo = clGetMemObjectInfo;
+    cl.clReleaseCommandQueue = clReleaseCommandQueue;
+    cl.clReleaseKernel = clReleaseKernel;
+    cl.clReleaseMemObject = clReleaseMemObject;
+    return cl;
+  }();
+  return table;
+}
 
 std::vector<cl_device_id> installed_devices() {
   std::vector<cl_device_id> devices;

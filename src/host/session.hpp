@@ -10,6 +10,9 @@ namespace ndfit::host {
 
 using runtime::Owned;
 
+/// The library's table of functions, and those that rehearsals and twins need as well.
+const runtime::OpenCl& functions();
+
 /// GPUs come first. Empty if no driver is installed.
 std::vector<cl_device_id> installed_devices();
 

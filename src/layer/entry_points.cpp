@@ -1,6 +1,7 @@
 // What an ICD loader calls. Khronos' loader from 2026 on skips a layer without the newer entry
 // point, and ocl-icd knows only the older one.
 #include <CL/cl_layer.h>
+#include <dlfcn.h>
 #include <ndfit/export.h>
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <cstring>
 
 #include "layer/hooks.hpp"
-#include "system/linux/background.hpp"
 
 namespace {
 
@@ -24,6 +24,14 @@ constexpr std::size_t kLeastEntries = offsetof(OpenCl, clGetKernelArgInfo) / siz
 void restore_list_of_layers(const std::string& layers) {
   const std::string cut = ndfit::runtime::environment("OPENCL_LAYERS");
   if (!cut.empty() && layers.rfind(cut + ':', 0) == 0) setenv("OPENCL_LAYERS", layers.c_str(), 1);
+}
+
+// The layer starts once, and keeps pointers into its loader. So that loader must outlive a dlclose,
+// and a program that opens it again then gets the same one, with the layer still in it.
+void keep_loaded(const void* code_of_loader) {
+  Dl_info loader{};
+  if (dladdr(code_of_loader, &loader) == 0) return;
+  if (dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) dlerror();
 }
 
 // Returns the layer's table. Only the first call in a process succeeds.
@@ -65,6 +73,7 @@ NDFIT_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const OpenCl* t
       layer_dispatch_ret == nullptr) {
     return CL_INVALID_VALUE;
   }
+  keep_loaded(__builtin_return_address(0));
   const std::size_t entries = std::min<std::size_t>(num_entries, kEntries);
   OpenCl next{};
   std::memcpy(&next, target_dispatch, entries * sizeof(void*));
@@ -79,14 +88,11 @@ NDFIT_EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
                                                           cl_uint* num_entries_ret,
                                                           const OpenCl** layer_dispatch_ret,
                                                           const cl_properties* /*properties*/) {
+  keep_loaded(__builtin_return_address(0));
   return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
-// The ledger is always up to date, so there is nothing to write. The loader may unload the driver
-// next, so no twin may be in the middle of its build.
-NDFIT_EXPORT cl_int CL_API_CALL clDeinitLayer(void) {
-  ndfit::system::end_background_work();
-  return CL_SUCCESS;
-}
+// The ledger and the store are always up to date, so there is nothing to write.
+NDFIT_EXPORT cl_int CL_API_CALL clDeinitLayer(void) { return CL_SUCCESS; }
 
 }  // extern "C"

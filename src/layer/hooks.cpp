@@ -4,27 +4,42 @@
 
 #include <cstring>
 
-#include "layer/twin_hooks.hpp"
-#include "runtime/engine_link.hpp"
+#include "layer/extensions.hpp"
 
 namespace ndfit::layer {
 namespace {
 
+using runtime::Gates;
 using runtime::OpenCl;
 using runtime::quietly;
+using runtime::Resource;
 
 Layer* layer = nullptr;
 
-runtime::Engine& engine() { return layer->engine; }
+void collect_times() {
+  if (layer->recorder) layer->recorder->stopwatch.collect();
+}
 
-// The kernel whose launch a library of release 0.1 is making on this thread.
-thread_local cl_kernel planned_above = nullptr;
+// The events that the layer holds keep their queue and its context alive.
+void let_events_go() {
+  quietly([] { layer->launcher.events().release_when_finished(); });
+  if (layer->recorder) quietly([] { layer->recorder->stopwatch.collect_when_ended(); });
+}
 
-// If OPENCL_LAYERS lists the layer twice, the copy nearer to the driver does the work.
-bool is_second_copy() {
-  static const bool has_copy_below =
-      runtime::find_layer<runtime::FirstLayerLink>(layer->next) != nullptr;
-  return has_copy_below;
+// The object of which a new sub-buffer or image is a view, if it is one.
+const void* parent_of(cl_mem memory) {
+  return runtime::query<cl_mem>(layer->next.clGetMemObjectInfo, memory,
+                                CL_MEM_ASSOCIATED_MEMOBJECT);
+}
+const void* parent_of(cl_sampler /*sampler*/) { return nullptr; }
+
+template <typename Handle>
+Handle noting_resource(Handle handle, Resource::Kind kind) {
+  const auto add = [&] {
+    layer->objects.add(handle, std::make_shared<Resource>(kind), parent_of(handle));
+  };
+  if (handle != nullptr) runtime::or_else(add, [] { layer->kernels.note_unseen_memory(); });
+  return handle;
 }
 
 // Wraps the function in a slot of the table, whatever its parameters.
@@ -34,56 +49,73 @@ struct Hook;
 template <typename Result, typename Handle, typename... Rest,
           Result (CL_API_CALL* OpenCl::*kSlot)(Handle, Rest...)>
 struct Hook<kSlot> {
+  static Result call(Handle handle, Rest... rest) { return (layer->next.*kSlot)(handle, rest...); }
+
+  static Result call_within(Gates& gates, const void* key, Handle handle, Rest... rest) {
+    const Result result = [&] {
+      const Gates::Pass pass(gates, key, Gates::Mode::shared);
+      return call(handle, rest...);
+    }();
+    collect_times();  // It may have been the wait that ends the program.
+    return result;
+  }
+
   // Keeps a command from landing between the pieces of another thread's launch.
   static Result CL_API_CALL gated(Handle queue, Rest... rest) {
-    const Result result = [&] {
-      const runtime::Gates::Pass pass(engine().gates(), queue, runtime::Gates::Mode::shared);
-      return (layer->next.*kSlot)(queue, rest...);
-    }();
-    engine().collect_times();  // It may have been the blocking read that ends the program.
-    return result;
+    return call_within(layer->launcher.gates(), queue, queue, rest...);
   }
 
-  // For a call that waits, after which the program may end.
-  static Result CL_API_CALL collecting(Handle handle, Rest... rest) {
-    const Result result = (layer->next.*kSlot)(handle, rest...);
-    engine().collect_times();
-    return result;
-  }
-
-  // For a release. The events that the engine holds would keep the object alive.
-  static Result CL_API_CALL releasing_events(Handle handle) {
-    engine().release_events();
-    return (layer->next.*kSlot)(handle);
+  static Result CL_API_CALL waiting(Handle queue) {
+    return call_within(layer->queues.waits, queue, queue);
   }
 
   static Result CL_API_CALL retain(Handle handle) {
-    const cl_int code = (layer->next.*kSlot)(handle);
-    if (code == CL_SUCCESS) layer->registry.retain(handle);
+    const cl_int code = call(handle);
+    if (code == CL_SUCCESS) layer->objects.retain(handle);
     return code;
   }
 
   static Result CL_API_CALL release(Handle handle) {
-    layer->registry.release(handle);
-    return (layer->next.*kSlot)(handle);
-  }
-
-  static Result CL_API_CALL create_kernel(Handle origin, Rest... rest) {
-    cl_kernel kernel = (layer->next.*kSlot)(origin, rest...);
-    if (kernel != nullptr) quietly([&] { layer->registry.add_kernel(kernel); });
-    return kernel;
+    layer->objects.release(handle);
+    return call(handle);
   }
 
   static Result CL_API_CALL create_from_source(Handle context, Rest... rest) {
-    cl_program program = (layer->next.*kSlot)(context, rest...);
-    if (program != nullptr) quietly([&] { layer->registry.add_program(program, {true}); });
+    cl_program program = call(context, rest...);
+    if (program != nullptr) quietly([&] { layer->programs.add_source(program); });
     return program;
+  }
+
+  template <Resource::Kind kKind>
+  static Result CL_API_CALL create_resource(Handle origin, Rest... rest) {
+    return noting_resource(call(origin, rest...), kKind);
+  }
+
+  // Such properties import memory from another interface.
+  template <typename... Others>
+  static Result CL_API_CALL create_with_properties(cl_context context,
+                                                   const cl_mem_properties* properties,
+                                                   Others... others) {
+    const bool has_any = properties != nullptr && properties[0] != 0;
+    return noting_resource(call(context, properties, others...),
+                           has_any ? Resource::Kind::shared_memory : Resource::Kind::memory);
   }
 };
 
 template <auto... kSlots>
 void gate(OpenCl& table) {
   ((table.*kSlots = Hook<kSlots>::gated), ...);
+}
+
+template <Resource::Kind kKind, auto... kSlots>
+void follow_resources(OpenCl& table) {
+  ((table.*kSlots = Hook<kSlots>::template create_resource<kKind>), ...);
+}
+
+template <auto kRetain, auto kRelease>
+void count_references(OpenCl& table) {
+  table.*kRetain = Hook<kRetain>::retain;
+  table.*kRelease = Hook<kRelease>::release;
 }
 
 cl_program CL_API_CALL create_from_binaries(cl_context context, cl_uint count,
@@ -163,11 +195,36 @@ cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_device_id
 cl_int CL_API_CALL program_info(cl_program program, cl_program_info key, std::size_t size,
                                 void* value, std::size_t* size_ret) {
   const cl_int code = layer->next.clGetProgramInfo(program, key, size, value, size_ret);
-  if (code == CL_SUCCESS && key == CL_PROGRAM_BINARIES && value != nullptr) {
+  // Only `ndfit run` may write a program's source to the disk.
+  if (code == CL_SUCCESS && key == CL_PROGRAM_BINARIES && value != nullptr &&
+      layer->ledger != nullptr) {
     quietly(
         [&] { layer->programs.remember_binaries(program, static_cast<unsigned char**>(value)); });
   }
   return code;
+}
+
+cl_int CL_API_CALL context_info(cl_context context, cl_context_info key, std::size_t size,
+                                void* value, std::size_t* size_ret) {
+  const cl_int code = layer->next.clGetContextInfo(context, key, size, value, size_ret);
+  if (code != CL_SUCCESS || key != CL_CONTEXT_REFERENCE_COUNT || value == nullptr) return code;
+  cl_uint count = 0;
+  std::memcpy(&count, value, sizeof count);
+  quietly([&] { count -= std::min(layer->programs.references_to(context), count - 1); });
+  std::memcpy(value, &count, sizeof count);
+  return code;
+}
+
+cl_kernel CL_API_CALL create_kernel(cl_program program, const char* name, cl_int* code) {
+  cl_kernel kernel = layer->next.clCreateKernel(program, name, code);
+  if (kernel != nullptr) quietly([&] { layer->kernels.add(kernel, program, name); });
+  return kernel;
+}
+
+cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int* code) {
+  cl_kernel kernel = layer->next.clCloneKernel(original, code);
+  if (kernel != nullptr) quietly([&] { layer->kernels.add_clone(kernel, original); });
+  return kernel;
 }
 
 cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_kernel* kernels,
@@ -176,8 +233,34 @@ cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_kernel* k
   cl_uint* count = count_ret != nullptr ? count_ret : &own_count;
   const cl_int code = layer->next.clCreateKernelsInProgram(program, room, kernels, count);
   for (cl_uint i = 0; code == CL_SUCCESS && kernels != nullptr && i < std::min(*count, room); ++i) {
-    quietly([&] { layer->registry.add_kernel(kernels[i]); });
+    quietly([&] {
+      layer->kernels.add(
+          kernels[i], program,
+          runtime::query_text(layer->next.clGetKernelInfo, kernels[i], CL_KERNEL_FUNCTION_NAME));
+    });
   }
+  return code;
+}
+
+cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, std::size_t size,
+                                const void* value) {
+  const cl_int code = layer->next.clSetKernelArg(kernel, index, size, value);
+  if (!layer->kernels.records_arguments()) return code;
+  layer->kernels.note_argument(kernel, index, code, size, value, runtime::Argument::Kind::value);
+  return code;
+}
+
+cl_int CL_API_CALL set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
+  const cl_int code = layer->next.clSetKernelArgSVMPointer(kernel, index, pointer);
+  layer->kernels.note_argument(kernel, index, code, sizeof pointer, &pointer,
+                               runtime::Argument::Kind::svm_pointer);
+  return code;
+}
+
+cl_int CL_API_CALL set_exec_info(cl_kernel kernel, cl_kernel_exec_info key, std::size_t size,
+                                 const void* value) {
+  const cl_int code = layer->next.clSetKernelExecInfo(kernel, key, size, value);
+  if (code == CL_SUCCESS) layer->kernels.note_exec_info(kernel);
   return code;
 }
 
@@ -187,97 +270,36 @@ cl_int CL_API_CALL enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dim
                            cl_event* event) {
   const runtime::Call call{queue, kernel,     dims,      offset, global,
                            local, wait_count, wait_list, event};
-  if (is_second_copy()) return call.make(layer->next);
-  const bool is_planned = kernel != nullptr && kernel == planned_above;
-  if (!is_planned) return engine().enqueue(call, runtime::Engine::Entrance::opencl);
-  const runtime::Gates::Pass pass(engine().gates(), queue, runtime::Gates::Mode::shared);
-  return call.make(layer->next);
+  if (layer->stands_aside()) return call.make(layer->next);
+  return layer->engine.enqueue(call, runtime::Engine::Entrance::opencl);
 }
 
 cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
                                 const cl_event* wait_list, cl_event* event) {
-  return engine().enqueue_task({queue, kernel, /*dims=*/1, /*offset=*/nullptr, /*global=*/nullptr,
-                                /*local=*/nullptr, wait_count, wait_list, event});
+  return layer->engine.enqueue_task({queue, kernel, /*dims=*/1, /*offset=*/nullptr,
+                                     /*global=*/nullptr, /*local=*/nullptr, wait_count, wait_list,
+                                     event});
 }
 
 cl_int CL_API_CALL profiling_info(cl_event event, cl_profiling_info key, std::size_t size,
                                   void* value, std::size_t* size_ret) {
-  engine().collect_times();
+  collect_times();
   if (layer->queues.hides_times_of(event)) return CL_PROFILING_INFO_NOT_AVAILABLE;
-  return engine().split_events().profiling_info(event, key, size, value, size_ret);
+  return layer->launcher.events().profiling_info(event, key, size, value, size_ret);
 }
 
-runtime::FirstLayerLink first_link() {
-  runtime::FirstLayerLink link{};
-  link.takes_launches = !engine().settings().disabled && !engine().settings().only_observes;
-  link.begin_launch = [](cl_command_queue queue, cl_kernel kernel, const Plan* shown) {
-    planned_above = kernel;
-    if (!layer->recorder) return;
-    quietly([&] {
-      const auto record = layer->registry.find(queue, kernel);
-      const LaunchPlan plan = planner::from_public(*shown);
-      const runtime::Call call{queue, kernel};
-      auto note = layer->recorder->before_launch({*record, call, plan});
-      layer->recorder->after_launch({*record, call, plan}, CL_SUCCESS, /*fell_back=*/false, note);
-    });
-  };
-  link.end_launch = [] { planned_above = nullptr; };
-  return link;
-}
-
-void* CL_API_CALL extension_address(const char* name) {
-  static runtime::LayerLink link = [] {
-    runtime::LayerLink made = runtime::link_to<engine>();
-    made.profiling_info = profiling_info;
-    return made;
-  }();
-  static runtime::FirstLayerLink old_link = first_link();
-  void* below = layer->next.clGetExtensionFunctionAddress(name);
-  if (below != nullptr || name == nullptr) return below;
-  if (std::strcmp(name, runtime::FirstLayerLink::kName) == 0) return &old_link;
-  return std::strcmp(name, runtime::LayerLink::kName) == 0 && !is_second_copy() ? &link : nullptr;
-}
-
-// An extension's function makes queues without passing through the layer.
-void notice_lookup(const char* name) {
-  if (name != nullptr && std::strstr(name, "clCreateCommandQueue") == name) {
-    engine().hidden_profiling().forget_released_queues();
+cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
+  cl_command_queue queue = nullptr;
+  if (count == 1 && events != nullptr && events[0] != nullptr) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle itself is the answer
+    layer->next.clGetEventInfo(events[0], CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, nullptr);
   }
+  return Hook<&OpenCl::clWaitForEvents>::call_within(layer->queues.waits, queue, count, events);
 }
 
-void* CL_API_CALL extension_address_for(cl_platform_id platform, const char* name) {
-  notice_lookup(name);
-  return layer->next.clGetExtensionFunctionAddressForPlatform(platform, name);
-}
+using T = OpenCl;
 
-void hook_queues(OpenCl& table) {
-  table.clCreateCommandQueue = [](auto... arguments) { return layer->queues.create(arguments...); };
-  table.clCreateCommandQueueWithProperties = [](auto... arguments) {
-    return layer->queues.create_from_list(arguments...);
-  };
-  table.clGetCommandQueueInfo = [](auto... arguments) { return layer->queues.info(arguments...); };
-  if (table.clSetCommandQueueProperty != nullptr) {
-    table.clSetCommandQueueProperty = [](auto... arguments) {
-      return layer->queues.set_property(arguments...);
-    };
-  }
-  table.clRetainCommandQueue = [](cl_command_queue queue) {
-    engine().hidden_profiling().retain(queue);
-    return layer->next.clRetainCommandQueue(queue);
-  };
-  table.clReleaseCommandQueue = [](cl_command_queue queue) {
-    quietly([&] { engine().hidden_profiling().release(queue); });
-    return Hook<&OpenCl::clReleaseCommandQueue>::releasing_events(queue);
-  };
-  table.clGetExtensionFunctionAddressForPlatform = extension_address_for;
-}
-
-}  // namespace
-
-OpenCl table_through(Layer& new_layer) {
-  using T = OpenCl;
-  layer = &new_layer;
-  OpenCl table = layer->next;
+void hook_programs(OpenCl& table) {
   table.clCreateProgramWithSource = Hook<&T::clCreateProgramWithSource>::create_from_source;
   table.clCreateProgramWithIL = Hook<&T::clCreateProgramWithIL>::create_from_source;
   table.clCreateProgramWithBinary = create_from_binaries;
@@ -285,23 +307,99 @@ OpenCl table_through(Layer& new_layer) {
   table.clCompileProgram = compile;
   table.clLinkProgram = link_parts;
   table.clGetProgramInfo = program_info;
-  table.clRetainProgram = Hook<&T::clRetainProgram>::retain;
-  table.clReleaseProgram = Hook<&T::clReleaseProgram>::release;
-  table.clCreateKernel = Hook<&T::clCreateKernel>::create_kernel;
-  table.clCloneKernel = Hook<&T::clCloneKernel>::create_kernel;
+  table.clGetContextInfo = context_info;
+  count_references<&T::clRetainProgram, &T::clReleaseProgram>(table);
+}
+
+void hook_kernels(OpenCl& table) {
+  table.clCreateKernel = create_kernel;
+  table.clCloneKernel = clone_kernel;
   table.clCreateKernelsInProgram = create_kernels;
-  table.clRetainKernel = Hook<&T::clRetainKernel>::retain;
-  table.clReleaseKernel = Hook<&T::clReleaseKernel>::release;
-  table.clEnqueueNDRangeKernel = enqueue;
-  table.clGetEventProfilingInfo = profiling_info;
-  table.clEnqueueTask = enqueue_task;
-  table.clFinish = Hook<&T::clFinish>::collecting;
-  table.clWaitForEvents = Hook<&T::clWaitForEvents>::collecting;
-  table.clReleaseContext = Hook<&T::clReleaseContext>::releasing_events;
-  table.clGetExtensionFunctionAddress = extension_address;
+  table.clSetKernelArg = set_argument;
+  table.clSetKernelArgSVMPointer = set_svm_argument;
+  table.clSetKernelExecInfo = set_exec_info;
+  table.clCreateSubDevices = [](auto... arguments) {
+    layer->kernels.note_sub_devices();
+    return layer->next.clCreateSubDevices(arguments...);
+  };
+  count_references<&T::clRetainKernel, &T::clReleaseKernel>(table);
+}
+
+void hook_resources(OpenCl& table) {
+  using Kind = Resource::Kind;
+  follow_resources<Kind::memory, &T::clCreateBuffer, &T::clCreateSubBuffer, &T::clCreateImage,
+                   &T::clCreateImage2D, &T::clCreateImage3D>(table);
+  follow_resources<Kind::shared_memory, &T::clCreateFromGLBuffer, &T::clCreateFromGLTexture,
+                   &T::clCreateFromGLTexture2D, &T::clCreateFromGLTexture3D,
+                   &T::clCreateFromGLRenderbuffer, &T::clCreateFromEGLImageKHR, &T::clCreatePipe>(
+      table);
+  follow_resources<Kind::sampler, &T::clCreateSampler, &T::clCreateSamplerWithProperties>(table);
+  table.clCreateBufferWithProperties =
+      Hook<&T::clCreateBufferWithProperties>::create_with_properties;
+  table.clCreateImageWithProperties = Hook<&T::clCreateImageWithProperties>::create_with_properties;
+  count_references<&T::clRetainMemObject, &T::clReleaseMemObject>(table);
+  count_references<&T::clRetainSampler, &T::clReleaseSampler>(table);
+}
+
+void hook_queues(OpenCl& table) {
+  table.clCreateCommandQueue = [](auto... arguments) { return layer->queues.create(arguments...); };
+  table.clCreateCommandQueueWithProperties = [](auto... arguments) {
+    return layer->queues.create_from_list(arguments...);
+  };
+  table.clRetainCommandQueue = Hook<&T::clRetainCommandQueue>::retain;
+  table.clReleaseCommandQueue = [](cl_command_queue queue) {
+    if (layer->queues.release(queue)) let_events_go();
+    return layer->next.clReleaseCommandQueue(queue);
+  };
+}
+
+// What only the report's clock needs.
+void hook_waits(OpenCl& table) {
+  table.clGetCommandQueueInfo = [](auto... arguments) { return layer->queues.info(arguments...); };
+  if (table.clSetCommandQueueProperty != nullptr) {
+    table.clSetCommandQueueProperty = [](auto... arguments) {
+      return layer->queues.set_property(arguments...);
+    };
+  }
+  table.clFinish = Hook<&T::clFinish>::waiting;
+  table.clFlush = Hook<&T::clFlush>::waiting;
+  table.clWaitForEvents = wait_for_events;
+}
+
+// What only a rehearsal must know.
+void hook_obstacles(OpenCl& table) {
+  table.clCreateUserEvent = [](auto... arguments) {
+    return layer->tuner->blockers.create_user_event(arguments...);
+  };
+  table.clSetUserEventStatus = [](auto... arguments) {
+    return layer->tuner->blockers.set_user_event_status(arguments...);
+  };
+  table.clSetEventCallback = [](auto... arguments) {
+    return layer->tuner->blockers.set_event_callback(arguments...);
+  };
+  table.clEnqueueNativeKernel = [](auto... arguments) {
+    layer->tuner->blockers.note_native_kernel();
+    return Hook<&T::clEnqueueNativeKernel>::gated(arguments...);
+  };
+  table.clSVMAlloc = [](auto... arguments) {
+    layer->tuner->note_svm();
+    return layer->next.clSVMAlloc(arguments...);
+  };
+}
+
+}  // namespace
+
+OpenCl table_through(Layer& new_layer) {
+  layer = &new_layer;
+  OpenCl table = layer->next;
+  hook_programs(table);
+  hook_kernels(table);
+  hook_resources(table);
   hook_queues(table);
-  if (layer->capture) hook_arguments(table, layer->next, *layer->capture);
-  if (layer->twins) hook_twins(table, *layer->twins, layer->registry);
+  hook_extensions(table, new_layer, profiling_info);
+  table.clEnqueueNDRangeKernel = enqueue;
+  table.clEnqueueTask = enqueue_task;
+  table.clGetEventProfilingInfo = profiling_info;
   gate<&T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueCopyBuffer,
        &T::clEnqueueReadBufferRect, &T::clEnqueueWriteBufferRect, &T::clEnqueueCopyBufferRect,
        &T::clEnqueueFillBuffer, &T::clEnqueueMapBuffer, &T::clEnqueueReadImage,
@@ -313,6 +411,8 @@ OpenCl table_through(Layer& new_layer) {
        &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMMap, &T::clEnqueueSVMUnmap,
        &T::clEnqueueSVMMigrateMem, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
        &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
+  if (layer->recorder) hook_waits(table);
+  if (layer->tuner) hook_obstacles(table);
   return table;
 }
 

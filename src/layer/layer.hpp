@@ -1,56 +1,40 @@
 #pragma once
 
-#include "layer/programs.hpp"
-#include "layer/queues.hpp"
+#include "layer/kernels.hpp"
 #include "layer/recorder.hpp"
-#include "runtime/engine.hpp"
+#include "layer/tuner.hpp"
 
 namespace ndfit::layer {
 
 /// All that the layer knows, over any table of OpenCL functions. hooks.hpp puts it to work.
 struct Layer {
   /// The ledger is null unless `ndfit run` wants a report.
-  Layer(const runtime::OpenCl& below, const runtime::Settings& settings, Ledger* shared = nullptr,
-        std::function<double()> elapsed_ms = tuning::started_clock())
-      : next(below),
-        ledger(shared),
-        mode(shared != nullptr ? shared->mode : Mode()),
-        twins(settings.twin_use() != runtime::TwinUse::never
-                  ? std::make_unique<Twins>(next, with_mode(settings, mode))
-                  : nullptr),
-        registry(next, store::Results(settings.store_folder), twins.get()),
-        capture(mode.captures() ? std::make_unique<Capture>(*shared) : nullptr),
-        programs(next, registry, KnownBinaries(settings.known_binaries_folder), capture.get()),
-        recorder(shared != nullptr ? std::make_unique<Recorder>(*shared, settings.store_folder,
-                                                                elapsed_ms, capture.get())
-                                   : nullptr),
-        engine(next, with_mode(settings, mode), registry, recorder.get(), std::move(elapsed_ms)),
-        queues(next, engine.hidden_profiling(), profiling_for(settings, mode, shared != nullptr)) {}
+  Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings,
+        Ledger* shared = nullptr, std::function<double()> elapsed_ms = tuning::started_clock());
+
+  /// Whether another ndfit in the process does the work: a second copy of the layer that is nearer
+  /// to the driver, or a library that is too old to hand its calls to this one.
+  bool stands_aside() const;
 
   const runtime::OpenCl next;
   Ledger* const ledger;
   const Mode mode;
-  const std::unique_ptr<Twins> twins;  ///< Null if they are off.
-  Registry registry;
-  const std::unique_ptr<Capture> capture;
-  Programs programs;
-  const std::unique_ptr<Recorder> recorder;
-  runtime::Engine engine;
+  const runtime::Settings settings;
+  const store::Results results;
+  const Workshop workshop{next, settings, results, mode.tunes};
+  runtime::Launcher launcher{next};
+
+  Objects objects;
+  const std::unique_ptr<Capture> capture;  ///< Null without --export.
+  Programs programs{workshop, objects, capture.get()};
+  Kernels kernels{workshop, objects, mode.tunes || mode.captures()};
   Queues queues;
 
- private:
-  static runtime::Settings with_mode(runtime::Settings settings, const Mode& mode) {
-    settings.searches_harder = mode.tunes;
-    return settings;
-  }
+  const std::unique_ptr<Recorder> recorder;  ///< Null without a ledger.
+  const std::unique_ptr<Tuner> tuner;        ///< Null without --tune.
+  runtime::Engine engine;
 
-  static Queues::Profiling profiling_for(const runtime::Settings& settings, const Mode& mode,
-                                         bool has_report) {
-    if (mode.times) return Queues::Profiling::shown_everywhere;
-    if (mode.tunes || mode.compares) return Queues::Profiling::hidden_everywhere;
-    const bool needs_times = has_report || (settings.learns && !settings.disabled);
-    return needs_times ? Queues::Profiling::hidden_where_cheap : Queues::Profiling::as_asked;
-  }
+  std::atomic<bool> has_met_old_library{false};
 };
 
 }  // namespace ndfit::layer

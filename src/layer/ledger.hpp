@@ -11,10 +11,9 @@
 #include <tuple>
 
 #include "layer/captured_launch.hpp"
-#include "layer/lesson.hpp"
 #include "layer/refusal.hpp"
+#include "layer/rehearsed.hpp"
 #include "layer/times.hpp"
-#include "model/figures.hpp"
 #include "source/scan.hpp"
 
 namespace ndfit::layer {
@@ -47,31 +46,20 @@ struct ShapeKey {
 /// One process's launches of one entry in one shape.
 struct Row {
   Text<128> kernel;
-  Text<64> device;
+  DeviceRecord device;
   Text<24> program;   ///< The digest of its source.
   Text<512> options;  ///< Of its build.
   Text<192> finding;  ///< The reason for the verdict, with its line.
   EntryKey entry;     ///< If it is a class, the rest is of its first launch.
   ShapeKey shape;
-  Verdict verdict = Verdict::unknown;
+  model::Kernel facts;
   source::Cause cause = source::Cause::no_source;
-  bool is_on_cpu = false;
-  bool has_local_memory = false;
-  bool has_required_local = false;
-  bool would_be_overridden = false;  ///< --override-local would replace its given local size.
   unsigned grid_stride_line = 0;
-  bool allows_passes = false;
+  LaunchPlan plan;
+  Extent given_local{};  ///< Zeros for NULL.
 
-  Range range;
-  Extent given_local{};    ///< Zeros for NULL.
-  model::Figures written;  ///< The launch as written, or the nearest legal one if it is mended.
-  model::Figures used;
-  model::Figures ideal;  ///< If it were overridden, or else with NULL and any guard that it needs.
-  double used_ns = 0;    ///< These two are predicted.
-  double ideal_ns = 0;
-
-  std::uint64_t launches = 0;
-  std::uint64_t trial_launches = 0;
+  std::atomic<std::uint64_t> launches{0};
+  std::uint64_t trial_launches = 0;  ///< Those that ran as written only for --compare.
   bool had_clock = false;  ///< For any of its launches, though the time may never have arrived.
   Times times;
   std::atomic<bool> is_complete{false};
@@ -83,8 +71,9 @@ struct Mode {
   bool observes = false;  ///< Launches keep their shape.
   bool times = false;     ///< Every queue gets profiling, which the program can see.
   bool tunes = false;
-  bool compares = false;      ///< Reshaped launches take turns with launches as written.
-  bool wants_source = false;  ///< Binaries of unknown source are refused.
+  std::optional<double> budget_ms{};  ///< For the tuning of each kernel.
+  bool compares = false;              ///< Reshaped launches take turns with launches as written.
+  bool wants_source = false;          ///< Binaries of unknown source are refused.
   Text<4096> capture_folder{};
 };
 
@@ -117,8 +106,9 @@ struct Ledger {
   std::atomic<std::uint64_t> unlisted_launches{0};
   std::atomic<std::uint64_t> unlisted_refusals{0};
   std::atomic<std::uint64_t> refused_binaries{0};
+  std::atomic<bool> has_met_old_library{false};
   Table<Row, kRows> rows;
-  Table<Lesson, 512> lessons;
+  Table<Rehearsed, 2048> rehearsals;
   Table<Refusal, 256> refusals;
   Table<CapturedLaunch, 512> captures;
 };

@@ -3,17 +3,65 @@
 
 #include <set>
 
+#include "layer/build.hpp"
 #include "layer/capture.hpp"
 #include "layer/embedded_headers.hpp"
-#include "layer/registry.hpp"
+#include "layer/objects.hpp"
+#include "store/known_binaries.hpp"
 
 namespace ndfit::layer {
 
+/// It may be used from any thread.
+struct Program {
+  Program(bool from_source, Builds first_builds)
+      : is_from_source(from_source), builds_(std::make_shared<Builds>(std::move(first_builds))) {}
+
+  /// Those that a kernel which is made now belongs to.
+  std::shared_ptr<const Builds> builds() const {
+    const std::lock_guard lock(mutex_);
+    return builds_;
+  }
+  void set_builds(Builds builds) {
+    auto all =
+        std::make_shared<const Builds>(std::move(builds));  // The old ones go after the lock.
+    NamedKernels old_kernels;
+    const std::lock_guard lock(mutex_);
+    builds_.swap(all);
+    kernels_.swap(old_kernels);
+  }
+
+  /// Kernel objects whose arguments are not recorded differ in nothing but their names, so those of
+  /// one name share a Kernel. OpenCV makes a new object for every launch.
+  std::shared_ptr<Kernel> shared_kernel(std::string_view name) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = kernels_.find(name);
+    return found != kernels_.end() ? found->second : nullptr;
+  }
+  void share(std::string_view name, std::shared_ptr<Kernel> kernel) {
+    const std::lock_guard lock(mutex_);
+    kernels_.emplace(name, std::move(kernel));
+  }
+
+  const bool is_from_source;  ///< Or from SPIR-V.
+
+ private:
+  using NamedKernels = std::map<std::string, std::shared_ptr<Kernel>, std::less<>>;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Builds> builds_;
+  NamedKernels kernels_;
+};
+
 class Programs {
  public:
-  /// `capture` is borrowed, and null unless sources are to be written out.
-  Programs(const runtime::OpenCl& cl, Registry& registry, KnownBinaries known, Capture* capture)
-      : cl_(cl), registry_(registry), known_(std::move(known)), capture_(capture) {}
+  /// `capture` is null unless sources are to be written out. The arguments are borrowed.
+  Programs(const Workshop& workshop, Objects& objects, Capture* capture)
+      : workshop_(workshop),
+        objects_(objects),
+        known_(workshop.settings.known_binaries_folder),
+        capture_(capture) {}
+
+  void add_source(cl_program program);
 
   /// Whether one of these has an unknown source, and comes from outside of this process. It says so
   /// only once for each binary, so a program that has no source can succeed at a second try.
@@ -29,8 +77,8 @@ class Programs {
 
   struct Change {
     Builds before;
-    Builds after;  ///< Empty unless the program has source.
-    std::shared_ptr<const Sources> sources;
+    Builds after;                                    ///< The builds that the call makes.
+    std::shared_ptr<const source::Sources> sources;  ///< Null unless they were read for it.
   };
 
   /// Call this before the driver builds. The build's callback may make kernels, so the verdicts
@@ -42,29 +90,37 @@ class Programs {
   Change before_compile(cl_program program, cl_uint count, const cl_device_id* devices,
                         const char* options, const EmbeddedHeaders& headers);
 
-  /// Takes the verdicts back if the build failed, or an include changed meanwhile.
+  /// Takes the verdicts back if the build failed, or an include changed meanwhile. Otherwise it
+  /// loads the stored twins.
   void after_build(cl_program program, const Change& change, cl_int code);
 
   /// Takes back all of a program's verdicts.
   void forget(cl_program program);
 
   /// The driver has just handed these binaries to the application, one for each of the program's
-  /// devices.
+  /// devices. This writes their source to the disk.
   void remember_binaries(cl_program program, const unsigned char* const* binaries);
 
- private:
-  using MakeBuild = std::function<Build(source::Input&, const std::shared_ptr<Sources>&)>;
+  /// What twins add to the reference count that the driver reports for a context.
+  cl_uint references_to(cl_context context) const;
 
-  std::optional<Registry::Program> find_readable(cl_program program);
-  Change read(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-              const MakeBuild& make_build);
-  std::vector<cl_device_id> devices_of(cl_program program) const;
+ private:
+  using Scan = std::function<Scanned(source::Input&, const std::shared_ptr<source::Sources>&)>;
+
+  std::shared_ptr<Program> find_readable(cl_program program);
+  Change read(cl_program program, const std::vector<cl_device_id>& targets, const char* options,
+              const Scan& scan);
+  Change before_build_of_binaries(cl_program program, const std::vector<cl_device_id>& targets,
+                                  const char* options);
+  std::vector<cl_device_id> devices_of(cl_program program, cl_uint count = 0,
+                                       const cl_device_id* devices = nullptr) const;
   bool is_first_meeting(std::string_view binary);
   std::string driver_of(const std::vector<cl_device_id>& devices) const;
 
-  const runtime::OpenCl& cl_;
-  Registry& registry_;
-  KnownBinaries known_;
+  const Workshop& workshop_;
+  const runtime::OpenCl& cl_ = workshop_.cl;
+  Objects& objects_;
+  store::KnownBinaries known_;
   Capture* capture_;
   std::mutex mutex_;
   std::set<std::uint64_t> met_binaries_;  // Digests of those that it has made or been refused.

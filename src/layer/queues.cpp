@@ -1,13 +1,12 @@
 #include "layer/queues.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/device_query.hpp"
 
 namespace ndfit::layer {
 namespace {
-
-using PropertyList = runtime::HiddenProfiling::PropertyList;
 
 constexpr cl_command_queue_properties kProfiling = CL_QUEUE_PROFILING_ENABLE;
 
@@ -39,7 +38,7 @@ Queues::Treatment Queues::treatment_of(cl_device_id device,
   return runtime::or_else(
       [&] {
         const model::Driver& driver = *runtime::query_device(cl_, device).driver;
-        if (driver.can_switch_profiling) return Treatment::switched_on_demand;
+        if (driver.can_switch_profiling) return Treatment::switched;
         const bool is_wanted =
             driver.profiling_is_free || profiling_ == Profiling::hidden_everywhere;
         return is_wanted ? Treatment::hidden : Treatment::none;
@@ -54,18 +53,49 @@ cl_command_queue Queues::create_with(Treatment treatment, Create create,
   if (treatment == Treatment::hidden || treatment == Treatment::shown) {
     if (cl_command_queue queue = create(/*adds_profiling=*/true)) {
       runtime::Owned owner(queue, cl_.clReleaseCommandQueue);
-      hidden_.remove(queue);
-      if (treatment == Treatment::hidden) hidden_.add(queue, std::move(asked));
+      const bool is_hidden = treatment == Treatment::hidden;
+      add(queue, is_hidden ? Queue::Clock::hidden : Queue::Clock::own,
+          is_hidden ? std::move(asked) : std::nullopt);
       return owner.give_up();
     }
   }
   // If that failed, the program gets the driver's answer to its own call.
   cl_command_queue queue = create(/*adds_profiling=*/false);
-  hidden_.remove(queue);
-  if (queue != nullptr && treatment == Treatment::switched_on_demand) {
-    runtime::quietly([&] { hidden_.add(queue); });
-  }
+  const auto clock = treatment == Treatment::switched ? Queue::Clock::switched : Queue::Clock::own;
+  if (queue != nullptr) runtime::quietly([&] { add(queue, clock, std::nullopt); });
   return queue;
+}
+
+void Queues::add(cl_command_queue handle, Queue::Clock clock, std::optional<PropertyList> asked) {
+  const auto queue = std::make_shared<Queue>();
+  queue->clock = clock;
+  queue->asked = std::move(asked);
+  objects_.add(handle, queue);
+  const std::lock_guard lock(mutex_);
+  released_.erase(std::remove(released_.begin(), released_.end(), handle), released_.end());
+}
+
+bool Queues::release(cl_command_queue queue) noexcept {
+  const bool has_clock = clock_of(queue) != Queue::Clock::own;
+  if (!objects_.release(queue)) return false;
+  const std::lock_guard lock(mutex_);
+  if (has_clock) runtime::quietly([&] { released_.push_back(queue); });
+  if (released_.size() > most_released_) released_.pop_front();
+  return true;
+}
+
+void Queues::forget_released_queues() {
+  const std::lock_guard lock(mutex_);
+  most_released_ = 0;
+  released_.clear();
+}
+
+Queue::Clock Queues::clock_of(cl_command_queue queue) const {
+  if (profiling_ == Profiling::as_asked) return Queue::Clock::own;
+  if (const auto known = objects_.find<Queue>(queue)) return known->clock;
+  const std::lock_guard lock(mutex_);
+  const bool was_hidden = std::find(released_.begin(), released_.end(), queue) != released_.end();
+  return was_hidden ? Queue::Clock::hidden : Queue::Clock::own;
 }
 
 cl_command_queue Queues::create(cl_context context, cl_device_id device,
@@ -99,8 +129,8 @@ cl_command_queue Queues::create_from_list(cl_context context, cl_device_id devic
 
 cl_int Queues::info(cl_command_queue queue, cl_command_queue_info key, std::size_t size,
                     void* value, std::size_t* size_ret) const noexcept try {
-  const auto asked =
-      key == CL_QUEUE_PROPERTIES_ARRAY ? hidden_.asked_properties(queue) : std::nullopt;
+  const auto known = key == CL_QUEUE_PROPERTIES_ARRAY ? objects_.find<Queue>(queue) : nullptr;
+  const auto asked = known ? known->asked : std::nullopt;
   if (asked) {
     // A driver from before OpenCL 3.0 refuses the question.
     std::size_t bytes = 0;
@@ -112,7 +142,8 @@ cl_int Queues::info(cl_command_queue queue, cl_command_queue_info key, std::size
     return CL_SUCCESS;
   }
   const cl_int code = cl_.clGetCommandQueueInfo(queue, key, size, value, size_ret);
-  if (code == CL_SUCCESS && key == CL_QUEUE_PROPERTIES && value != nullptr && hidden_.has(queue)) {
+  if (code == CL_SUCCESS && key == CL_QUEUE_PROPERTIES && value != nullptr &&
+      clock_of(queue) != Queue::Clock::own) {
     cl_command_queue_properties properties = 0;
     std::memcpy(&properties, value, sizeof properties);
     properties &= ~kProfiling;
@@ -126,18 +157,27 @@ cl_int Queues::info(cl_command_queue queue, cl_command_queue_info key, std::size
 cl_int Queues::set_property(cl_command_queue queue, cl_command_queue_properties properties,
                             cl_bool is_on, cl_command_queue_properties* old_properties) noexcept {
   const cl_int code = cl_.clSetCommandQueueProperty(queue, properties, is_on, old_properties);
-  if (code != CL_SUCCESS || !hidden_.has(queue)) return code;
+  const auto known = objects_.find<Queue>(queue);
+  if (code != CL_SUCCESS || !known || known->clock == Queue::Clock::own) return code;
   if (old_properties != nullptr) *old_properties &= ~kProfiling;
-  if ((properties & kProfiling) != 0) hidden_.remove(queue);  // The program has taken over.
+  if ((properties & kProfiling) != 0)
+    known->clock = Queue::Clock::own;  // The program has taken over.
   return code;
 }
 
 bool Queues::hides_times_of(cl_event event) const noexcept {
-  if (hidden_.is_empty()) return false;
+  if (profiling_ == Profiling::as_asked) return false;
   cl_command_queue queue = nullptr;
   // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle itself is the answer
   cl_.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, nullptr);
-  return hidden_.has(queue);
+  return clock_of(queue) != Queue::Clock::own;
+}
+
+bool Queues::hides_a_mismatch(Queue::Clock recorded, cl_command_queue other) const {
+  const auto device =
+      runtime::query<cl_device_id>(cl_.clGetCommandQueueInfo, other, CL_QUEUE_DEVICE);
+  return (recorded == Queue::Clock::hidden) != (clock_of(other) == Queue::Clock::hidden) &&
+         runtime::query_device(cl_, device).driver->compares_queue_properties;
 }
 
 }  // namespace ndfit::layer

@@ -1,9 +1,26 @@
-// Gives the program's queues a clock, and answers for them as if they had none.
+// Gives the program's queues a clock for the report, and answers for them as if they had none.
 #pragma once
 
-#include "runtime/hidden_profiling.hpp"
+#include <deque>
+#include <optional>
+
+#include "layer/objects.hpp"
+#include "runtime/gate.hpp"
 
 namespace ndfit::layer {
+
+using PropertyList = std::vector<cl_queue_properties>;
+
+struct Queue {
+  enum class Clock {
+    own,       ///< It has profiling only if the program can see that.
+    hidden,    ///< Profiling is on.
+    switched,  ///< Profiling is switched on for each timed launch alone.
+  };
+
+  std::atomic<Clock> clock{Clock::own};
+  std::optional<PropertyList> asked;  ///< The program's list, if the driver was given another.
+};
 
 class Queues {
  public:
@@ -14,8 +31,9 @@ class Queues {
     shown_everywhere,
   };
 
-  Queues(const runtime::OpenCl& cl, runtime::HiddenProfiling& hidden, Profiling profiling)
-      : cl_(cl), hidden_(hidden), profiling_(profiling) {}
+  /// The first two are borrowed.
+  Queues(const runtime::OpenCl& cl, Objects& objects, Profiling profiling)
+      : cl_(cl), objects_(objects), profiling_(profiling) {}
 
   // These stand in for OpenCL's functions, and call each of them as the program would have.
   cl_command_queue create(cl_context context, cl_device_id device,
@@ -27,21 +45,45 @@ class Queues {
   cl_int set_property(cl_command_queue queue, cl_command_queue_properties properties, cl_bool is_on,
                       cl_command_queue_properties* old_properties) noexcept;
 
+  /// Counts a release, and returns whether it may have been the last.
+  bool release(cl_command_queue queue) noexcept;
+
+  /// The program can now make queues that the layer does not see, and one of those could get the
+  /// address of a released queue.
+  void forget_released_queues();
+
+  Queue::Clock clock_of(cl_command_queue queue) const;
+
   /// Whether the event's queue has profiling that the program did not ask for.
   bool hides_times_of(cl_event event) const noexcept;
 
+  /// Whether the driver would refuse to run a command buffer on `other` that was recorded on
+  /// a queue with this clock, were it not for the profiling that is hidden on one of them.
+  bool hides_a_mismatch(Queue::Clock recorded, cl_command_queue other) const;
+
+  /// To switch a queue's profiling is not safe for threads. So a thread holds this gate, shared,
+  /// while it flushes or waits for a queue. A wait for several events holds that of the null queue.
+  runtime::Gates waits;
+
  private:
-  enum class Treatment { none, switched_on_demand, hidden, shown };
+  // A queue's events may outlive it, so the latest released queues with a clock are remembered.
+  static constexpr std::size_t kMostReleased = 256;
+
+  enum class Treatment { none, switched, hidden, shown };
 
   Treatment treatment_of(cl_device_id device, cl_command_queue_properties asked) const noexcept;
 
   template <typename Create>
   cl_command_queue create_with(Treatment treatment, Create create,
-                               std::optional<runtime::HiddenProfiling::PropertyList> asked);
+                               std::optional<PropertyList> asked);
+  void add(cl_command_queue handle, Queue::Clock clock, std::optional<PropertyList> asked);
 
   const runtime::OpenCl& cl_;
-  runtime::HiddenProfiling& hidden_;
-  Profiling profiling_;
+  Objects& objects_;
+  const Profiling profiling_;
+  mutable std::mutex mutex_;
+  std::deque<cl_command_queue> released_;
+  std::size_t most_released_ = kMostReleased;
 };
 
 }  // namespace ndfit::layer

@@ -1,15 +1,12 @@
 #include "layer/recorder.hpp"
 
-#include "model/cost.hpp"
+#include <pthread.h>
+
 #include "planner/planner.hpp"
 #include "runtime/log.hpp"
 
 namespace ndfit::layer {
 namespace {
-
-// Under --compare, one launch in this many runs as written. More would give a finer figure, but
-// would take more of the saving that is being measured.
-constexpr std::uint64_t kLaunchesPerComparison = 5;
 
 // A shape's recent time is a mean over about this many of its timed launches.
 constexpr std::uint64_t kRecentLaunches = 8;
@@ -20,53 +17,35 @@ Extent given_local_of(const runtime::Launch& launch) {
   return launch.is_mended ? launch.written.options().local : launch.plan.options.local;
 }
 
-void describe_kernel(Row& row, const runtime::KernelRecord& kernel) {
+// The kernel's need for local memory grows with the arguments that are set after it is made.
+std::size_t local_mem_bytes_at(const runtime::OpenCl& cl, const runtime::Call& call) {
+  using runtime::query;
+  auto* const device = query<cl_device_id>(cl.clGetCommandQueueInfo, call.queue, CL_QUEUE_DEVICE);
+  return query<cl_ulong>(cl.clGetKernelWorkGroupInfo, call.kernel, device,
+                         CL_KERNEL_LOCAL_MEM_SIZE);
+}
+
+void describe(Row& row, const runtime::Launch& launch, const runtime::OpenCl& cl) {
+  const runtime::KernelRecord& kernel = *launch.kernel.record;
   row.kernel.set(kernel.name);
-  row.device.set(kernel.device->name);
+  row.device.set(*kernel.device);
   row.program.set(kernel.store_key.source_digest);
   row.options.set(kernel.build_options);
   row.finding.set(runtime::with_place(kernel.reason));
-  row.verdict = kernel.facts.safety.verdict;
+  row.facts = kernel.facts;
+  runtime::quietly([&] { row.facts.local_mem_bytes = local_mem_bytes_at(cl, launch.written); });
   row.cause = kernel.reason.cause;
-  row.is_on_cpu = kernel.device->is_cpu();
-  row.has_local_memory = kernel.facts.local_mem_bytes != 0;
-  row.has_required_local = is_set(kernel.facts.required_local);
   row.grid_stride_line = kernel.grid_stride_line;
-  row.allows_passes = kernel.facts.safety.allows_passes;
-}
-
-// The plan that the kernel would get with NULL, and with the guard unless it needs none.
-LaunchPlan plan_after_edits(const runtime::KernelRecord& kernel, const Range& range) {
-  model::Kernel edited = kernel.facts;
-  const Verdict verdict = edited.safety.verdict;
-  if (verdict != Verdict::splittable && verdict != Verdict::guarded) {
-    edited.safety = model::Safety::of(Verdict::guarded);
-    edited.safety.sees_groups = verdict == Verdict::group_dependent;
-  }
-  return planner::choose({*kernel.device, edited, range});
-}
-
-// The model has no figures for an illegal shape, so this waits until the driver has accepted it.
-void describe_shapes(Row& row, const runtime::Launch& launch) {
-  const model::Device& device = *launch.kernel.device;
-  const model::Kernel& facts = launch.kernel.facts;
-  const LaunchPlan& plan = launch.plan;
-  planner::Request request{device, facts, plan.range, plan.options};
-  row.range = plan.range;
+  row.plan = launch.plan;
   row.given_local = given_local_of(launch);
-  row.written = model::figures(device, facts, planner::plain(request));
-  row.used = model::figures(device, facts, plan);
-  row.used_ns = model::predicted_ns(device, facts, plan);
+  row.is_complete = true;
+}
 
-  request.overrides_local = true;
-  LaunchPlan ideal = plan;
-  if (is_set(plan.options.local) && planner::may_tune(request)) {
-    ideal = planner::choose(request);
-    row.would_be_overridden = ideal.strategy != Strategy::plain;
-  }
-  if (!row.would_be_overridden) ideal = plan_after_edits(launch.kernel, plan.range);
-  row.ideal = model::figures(device, facts, ideal);
-  row.ideal_ns = model::predicted_ns(device, facts, ideal);
+// It grows in the child of each fork.
+unsigned fork_count() {
+  static std::atomic<unsigned> count{0};
+  [[maybe_unused]] static const int is_counted = pthread_atfork(nullptr, nullptr, [] { ++count; });
+  return count.load(std::memory_order_relaxed);
 }
 
 Extent octave_of(const Extent& extent) {
@@ -75,79 +54,99 @@ Extent octave_of(const Extent& extent) {
 
 }  // namespace
 
-// `ndfit run` writes to the store, and may have another working directory than this process.
-Recorder::Recorder(Ledger& ledger, const std::filesystem::path& store_folder,
+Recorder::Recorder(Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
                    std::function<double()> elapsed_ms, Capture* capture)
-    : ledger_(ledger),
-      store_folder_(store_folder.empty() ? store_folder : absolute(store_folder)),
+    : stopwatch(launcher, queues),
+      ledger_(ledger),
+      cl_(launcher.table()),
       capture_(capture),
+      forks_seen_(fork_count()),
       sampler_(std::move(elapsed_ms)) {}
 
-// The second launch runs as written, and later ones at a random place in each block.
-bool Recorder::wants_as_written(const runtime::Launch& launch) {
-  if (!ledger_.mode.compares || launch.is_mended) return false;
-  const std::lock_guard lock(mutex_);
-  Entry* entry = entry_for(launch);
-  if (entry == nullptr || entry->latest_reshaped == nullptr) return false;
-  const std::uint64_t number = entry->compared_launches++;
-  if (number != entry->next_as_written) return false;
-  const std::uint64_t next_block = number / kLaunchesPerComparison + 1;
-  entry->next_as_written =
-      next_block * kLaunchesPerComparison + sampler_.random_below(kLaunchesPerComparison);
-  return true;
+// A launch is counted before it is made, so that the usual one takes the lock only once.
+cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept {
+  runtime::Receipt receipt;
+  if (launch.plan.piece_count == 0) return enqueue(receipt);
+  const Count counted = runtime::or_else([&] { return count(launch); }, [] { return Count(); });
+
+  std::optional<Stopwatch::Start> start;
+  if (counted.chance > 0) {
+    stopwatch.collect();
+    receipt.wants_events = start.emplace(stopwatch, launch.written.queue).has_clock();
+  }
+  const cl_int code = enqueue(receipt);
+  start.reset();
+
+  runtime::quietly([&] {
+    if (code != CL_SUCCESS || receipt.fell_back) return recount(launch, counted, code);
+    if (counted.shape == nullptr) ++ledger_.unlisted_launches;
+    if (!receipt.wants_events) return;
+    counted.shape->row.had_clock = true;
+    stopwatch.watch(std::move(receipt),
+                    [this, counted](const Reading& reading) { add_time(counted, reading); });
+  });
+  return code;
 }
 
-Recorder::Note Recorder::before_launch(const runtime::Launch& launch) {
-  if (launch.plan.piece_count == 0) return {};
+std::atomic<std::uint64_t>* Recorder::count_of(std::uint64_t fingerprint) noexcept {
+  Shape* shape = forks_seen_ == fork_count() ? recent_shapes_.find(fingerprint) : nullptr;
+  return shape != nullptr && shape->row.launches < shape->next_pick ? &shape->row.launches
+                                                                    : nullptr;
+}
+
+Recorder::Count Recorder::count(const runtime::Launch& launch) {
   const std::lock_guard lock(mutex_);
+  if (forks_seen_ != fork_count()) leave_parents_rows();
   Shape* shape = shape_for(launch);
   if (shape == nullptr) return {};
-
-  const double cost_ms = launch.kernel.device->driver->timing_ns / kNsPerMs;
-  const bool is_compared = ledger_.mode.compares && shape->entry.latest_reshaped != nullptr;
-  Note note;
-  note.entry = shape;
-  note.is_first = shape->row.launches == 0;
-  if ((is_compared || ledger_.mode.times) && !note.is_first) {
-    note.chance = Sampler::most_chance(launch.backlog);
-  } else if (!launch.is_trial) {
-    note.chance = sampler_.chance(shape->row.launches, shape->recent_ms, cost_ms, launch.backlog);
+  if (launch.fingerprint != 0) recent_shapes_.put(launch.fingerprint, shape);
+  const std::uint64_t earlier = shape->row.launches++;
+  Count counted{shape, /*is_first=*/earlier == 0};
+  if (launch.is_comparison) ++shape->row.trial_launches;
+  if (earlier >= shape->next_pick) {
+    counted.chance = shape->chance;
+    draw_next_pick(*shape);
   }
-  note.wants_time = sampler_.picks(note.chance, cost_ms);
-  return note;
+  return counted;
 }
 
-void Recorder::after_launch(const runtime::Launch& launch, cl_int code, bool fell_back,
-                            Note& note) {
-  const runtime::KernelRecord& kernel = launch.kernel;
-  if (code != CL_SUCCESS || launch.plan.piece_count == 0) return;
-  if (fell_back) {
-    LaunchPlan plain =
-        planner::plain({*kernel.device, kernel.facts, launch.plan.range, launch.plan.options});
-    plain.reason = Reason::refused;
-    const runtime::Launch as_made{kernel, launch.written, plain, launch.is_mended};
-    note = before_launch(as_made);
-    return after_launch(as_made, code, /*fell_back=*/false, note);
-  }
-  auto* shape = static_cast<Shape*>(note.entry);
-  if (shape == nullptr) {
-    ++ledger_.unlisted_launches;
-    return;
-  }
+void Recorder::draw_next_pick(Shape& shape) {
+  const double cost_ms = shape.driver.timing_ns / kNsPerMs;
+  sampler_.charge(cost_ms);
+  const bool times_all = ledger_.mode.times || (ledger_.mode.compares && shape.entry.is_reshaped);
+  const double chance =
+      times_all ? 1 : sampler_.chance(shape.row.launches, shape.recent_ms, cost_ms);
+  shape.chance = std::min(chance, Sampler::most_chance(stopwatch.backlog()));
+  shape.next_pick = shape.row.launches + sampler_.gap(shape.chance);
+}
 
+// The launch failed, or it ran as the plain call.
+void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_int code) {
+  const runtime::KernelRecord& kernel = *launch.kernel.record;
   const std::lock_guard lock(mutex_);
-  Row& row = shape->row;
-  if (!row.is_complete) {
-    describe_kernel(row, kernel);
-    describe_shapes(row, launch);
-    row.is_complete = true;
+  if (counted.shape != nullptr) {
+    counted.shape->next_pick = --counted.shape->row.launches;
+    if (launch.is_comparison) --counted.shape->row.trial_launches;
   }
-  ++row.launches;
-  if (note.has_clock) row.had_clock = true;
-  if (launch.is_trial) ++row.trial_launches;
-  if (!launch.is_trial && row.shape.strategy != Strategy::plain) {
-    shape->entry.latest_reshaped = shape;
+  if (code != CL_SUCCESS) return;
+  LaunchPlan plain =
+      planner::plain({*kernel.device, kernel.facts, launch.plan.range, launch.plan.options});
+  plain.reason = Reason::refused;
+  if (Shape* shape = shape_for({launch.kernel, launch.written, plain, launch.is_mended})) {
+    ++shape->row.launches;
+  } else {
+    ++ledger_.unlisted_launches;
   }
+}
+
+// A row has one writer, so the child of a fork starts rows of its own.
+void Recorder::leave_parents_rows() {
+  recent_shapes_.clear();
+  forks_seen_ = fork_count();
+  stopwatch.abandon();
+  entries_.clear();
+  size_counts_.clear();
+  ++ledger_.processes;
 }
 
 void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call& written,
@@ -164,52 +163,39 @@ void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call&
       return;
     }
     refusal->write(kernel, written, code);
+    runtime::quietly([&] { refusal->facts.local_mem_bytes = local_mem_bytes_at(cl_, written); });
     known = refusals_.emplace(key, refusal).first;
   }
   ++known->second->launches;
 }
 
-void Recorder::timed(const Note& note, const tuning::Reading& reading) {
-  auto* shape = static_cast<Shape*>(note.entry);
-  if (shape == nullptr) return;
+void Recorder::add_time(const Count& counted, const Reading& reading) {
+  Shape* shape = counted.shape;
+  const bool may_compile = shape->driver.compiles_each_shape();
   const std::lock_guard lock(mutex_);
   Times& times = shape->row.times;
-  const double ms = note.is_first && shape->may_compile ? reading.least_ms : reading.run_ms;
-  if (note.is_first) {
+  const double ms = counted.is_first && may_compile ? reading.least_ms : reading.run_ms;
+  if (counted.is_first) {
     times.first_ms = ms;
-    if (shape->may_compile) times.compile_ms = reading.total_ms - ms;
+    if (may_compile) times.compile_ms = reading.total_ms - ms;
   } else {
-    times.add_later_launch(ms, note.chance);
+    times.add_later_launch(ms, counted.chance);
     const auto weight = static_cast<double>(std::min(times.timed_launches, kRecentLaunches));
     shape->recent_ms += (ms - shape->recent_ms) / weight;
   }
 
   Shape*& other = shape->entry.latest_timed;
   if (shape->row.shape.strategy != Strategy::plain) {
-    if (!note.is_first) other = shape;
+    if (!counted.is_first) other = shape;
   } else if (other != nullptr) {
     other->row.times.paired_written_ms += ms;
     other->row.times.paired_own_ms += other->recent_ms;
-    // If the launch as written has won, its later times are no longer this shape's neighbours.
-    if (!ledger_.mode.compares) other = nullptr;
   }
-}
-
-void Recorder::learned(const store::Result& result) {
-  const std::lock_guard lock(mutex_);
-  const std::tuple key(result.key.digest(), result.shape.range.size, result.shape.given_local);
-  auto known = lessons_.find(key);
-  if (known == lessons_.end()) {
-    Lesson* lesson = ledger_.lessons.claim();
-    if (lesson == nullptr) return;
-    known = lessons_.emplace(key, lesson).first;
-  }
-  known->second->write(result, store_folder_);
 }
 
 Recorder::Entry* Recorder::entry_for(const runtime::Launch& launch) {
   const Range& range = launch.plan.range;
-  EntryKey key{launch.kernel.id, /*is_class=*/false, range.dims, range.size};
+  EntryKey key{launch.kernel.record->id, /*is_class=*/false, range.dims, range.size};
   key.given_local = given_local_of(launch);
   key.is_mended = launch.is_mended;
   if (const auto known = entries_.find(key); known != entries_.end()) return &known->second;
@@ -241,8 +227,10 @@ Recorder::Shape* Recorder::shape_for(const runtime::Launch& launch) {
   if (row == nullptr) return nullptr;
   row->entry = entry->key;
   row->shape = key;
-  const Shape shape{*row, *entry, launch.kernel.device->driver->compiles_each_shape()};
-  return &entry->shapes.emplace(key, shape).first->second;
+  describe(*row, launch, cl_);
+  if (key.strategy != Strategy::plain) entry->is_reshaped = true;
+  const model::Driver& driver = *launch.kernel.record->device->driver;
+  return &entry->shapes.try_emplace(key, *row, *entry, driver).first->second;
 }
 
 }  // namespace ndfit::layer

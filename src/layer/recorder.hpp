@@ -6,25 +6,25 @@
 #include "layer/capture.hpp"
 #include "layer/ledger.hpp"
 #include "layer/sampler.hpp"
+#include "layer/stopwatch.hpp"
 #include "runtime/observer.hpp"
+#include "runtime/recent.hpp"
 
 namespace ndfit::layer {
 
 /// Counts and times launches in the ledger's rows. Its memory is bounded by the ledger's.
 class Recorder final : public runtime::Observer {
  public:
-  /// Its lessons are meant for the store in `store_folder`. `capture` is borrowed, and may be null.
-  Recorder(Ledger& ledger, const std::filesystem::path& store_folder,
+  /// The arguments are borrowed, and `capture` may be null.
+  Recorder(Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
            std::function<double()> elapsed_ms, Capture* capture);
 
-  bool wants_as_written(const runtime::Launch& launch) override;
-  Note before_launch(const runtime::Launch& launch) override;
-  void after_launch(const runtime::Launch& launch, cl_int code, bool fell_back,
-                    Note& note) override;
+  cl_int record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept override;
+  std::atomic<std::uint64_t>* count_of(std::uint64_t fingerprint) noexcept override;
   void refused(const runtime::KernelRecord* kernel, const runtime::Call& written,
                cl_int code) override;
-  void timed(const Note& note, const tuning::Reading& reading) override;
-  void learned(const store::Result& result) override;
+
+  Stopwatch stopwatch;
 
  private:
   // Further sizes share entries, so that one restless kernel leaves room for the others.
@@ -35,36 +35,52 @@ class Recorder final : public runtime::Observer {
   struct Entry;
 
   struct Shape {
+    Shape(Row& own_row, Entry& own_entry, const model::Driver& own_driver)
+        : row(own_row), entry(own_entry), driver(own_driver) {}
+
     Row& row;
     Entry& entry;
-    bool may_compile;      ///< Its driver compiles each shape.
-    double recent_ms = 0;  ///< A running mean, without the first launch.
+    const model::Driver& driver;
+    double recent_ms = 0;                     ///< A running mean, without the first launch.
+    std::atomic<std::uint64_t> next_pick{0};  ///< The launch after this many is timed.
+    double chance = 1;                        ///< The probability with which that was drawn.
   };
 
   struct Entry {
     EntryKey key;
     std::map<ShapeKey, Shape> shapes{};
-    Shape* latest_reshaped = nullptr;  ///< Trials do not count.
-    Shape* latest_timed = nullptr;     ///< Among those that are not as written.
-    std::uint64_t compared_launches = 0;
-    std::uint64_t next_as_written = 0;
+    bool is_reshaped = false;
+    Shape* latest_timed = nullptr;  ///< Among those that are not as written.
   };
+
+  /// What is kept of one launch, from its start until its time is known.
+  struct Count {
+    Shape* shape = nullptr;  ///< Null if the ledger is full.
+    bool is_first = false;   ///< Of its shape, so that its time may hold a compile.
+    double chance = 0;       ///< With which it was picked for timing. Zero if it was not.
+  };
+
+  Count count(const runtime::Launch& launch);
+  void draw_next_pick(Shape& shape);
+  void recount(const runtime::Launch& launch, const Count& counted, cl_int code);
+  void add_time(const Count& counted, const Reading& reading);
+  void leave_parents_rows();
 
   // These two are called under the lock, and return null if the ledger is full.
   Entry* entry_for(const runtime::Launch& launch);
   Shape* shape_for(const runtime::Launch& launch);
 
   Ledger& ledger_;
-  std::filesystem::path store_folder_;
+  const runtime::OpenCl& cl_;
   Capture* capture_;
   std::mutex mutex_;
+  std::atomic<unsigned> forks_seen_;
+  runtime::Recent<Shape*> recent_shapes_;  // By fingerprint.
   Sampler sampler_;
   std::map<EntryKey, Entry> entries_;
   std::map<std::uint64_t, std::size_t> size_counts_;
   std::map<Refusal::Key, Refusal*> refusals_;
   std::map<std::uint64_t, std::size_t> refusal_counts_;
-  // By kernel, size and given local size.
-  std::map<std::tuple<std::uint64_t, Extent, Extent>, Lesson*> lessons_;
 };
 
 }  // namespace ndfit::layer

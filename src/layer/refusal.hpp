@@ -4,7 +4,7 @@
 #include <atomic>
 #include <tuple>
 
-#include "layer/text.hpp"
+#include "layer/device_record.hpp"
 #include "runtime/call.hpp"
 #include "runtime/kernel_record.hpp"
 
@@ -18,9 +18,6 @@ struct Refusal {
   /// With no record, only the call and the error are known.
   void write(const runtime::KernelRecord* record, const runtime::Call& call, cl_int error);
 
-  /// As much of the device as the limits of a launch depend on.
-  model::Device device() const;
-
   Text<128> kernel;
   Text<192> finding;  ///< The reason for the verdict, with its line.
   std::uint64_t kernel_id = 0;
@@ -29,16 +26,7 @@ struct Refusal {
   Extent given_local{};
   bool is_local_given = false;
   cl_int code = CL_SUCCESS;
-
-  Text<64> device_name;
-  Text<32> family_id;
-  Text<32> driver_id;
-  unsigned compute_units = 1;
-  unsigned lanes = 1;
-  std::size_t max_items_per_group = 1;
-  Extent max_items_per_dim{};
-  std::size_t local_mem_bytes = 0;
-  bool non_uniform_groups = false;
+  DeviceRecord device;
 
   std::atomic<std::uint64_t> launches{0};  ///< Zero until the rest is written.
 };

@@ -13,61 +13,63 @@ namespace ndfit::layer {
 /// not safe for threads.
 class Sampler {
  public:
-  /// `elapsed_ms` tells how long the process has run.
+  /// `elapsed_ms` is a clock.
   explicit Sampler(std::function<double()> elapsed_ms) : elapsed_ms_(std::move(elapsed_ms)) {}
 
-  /// The probability with which to time a launch that `earlier` ones like it have come before.
-  /// They take about `typical_ms`, and to time one costs `cost_ms`. `backlog` counts the timed
-  /// launches of any kernel that are still under way.
-  double chance(std::uint64_t earlier, double typical_ms, double cost_ms,
-                std::size_t backlog) const {
+  /// The probability with which to time the launches that follow `earlier` ones like them. They
+  /// take about `typical_ms`, and to time one costs `cost_ms`.
+  double chance(std::uint64_t earlier, double typical_ms, double cost_ms) const {
     if (earlier < kAlwaysTimed) return 1;
     const double affordable = std::min(kShareOfKernel * typical_ms / cost_ms, 1.0);
     const double wanted = std::min(kEarlySamples / static_cast<double>(earlier), 1.0);
-    const bool can_pay = wanted > affordable && (backlog >= kBacklogThatHidesCost ||
-                                                 spent_ms_ < kShareOfProcess * elapsed_ms_());
-    return std::min(std::max(can_pay ? wanted : affordable, kLeastChance), most_chance(backlog));
+    // The picks thin out as the allowance runs low, so that it lasts for the whole run.
+    const double left = 1 - spent_ms_ / (kShareOfProcess * (elapsed_ms_() - start_ms_) + cost_ms);
+    const double least = std::max(kLeastSamples / static_cast<double>(earlier), kLeastChance);
+    return std::max({affordable, wanted * left, least});
   }
 
   /// The stopwatch watches only so many launches. If a program that never waits filled it, only its
-  /// first launches would be timed. So the picks thin out as the backlog grows.
+  /// first launches would be timed. So the picks thin out as its backlog grows.
   static double most_chance(std::size_t backlog) {
     const double excess = std::max(static_cast<double>(backlog) - kBacklogAtFullRate, 0.0);
     return std::exp2(-excess / kBacklogThatHalvesRate);
   }
 
-  bool picks(double chance, double cost_ms) {
-    const bool is_picked = chance >= 1 || std::bernoulli_distribution(chance)(random_);
-    if (is_picked) spent_ms_ += cost_ms;
-    return is_picked;
+  /// How many launches to pass over before the next pick, if each has this chance.
+  std::uint64_t gap(double chance) {
+    return chance >= 1 ? 0 : std::geometric_distribution<std::uint64_t>(chance)(random_);
   }
 
-  std::uint64_t random_below(std::uint64_t limit) { return random_() % limit; }
+  void charge(double cost_ms) {
+    if (spent_ms_ == 0) start_ms_ = elapsed_ms_();
+    spent_ms_ += cost_ms;
+  }
 
  private:
-  static constexpr std::uint64_t kAlwaysTimed = 4;
+  static constexpr std::uint64_t kAlwaysTimed = 3;
 
   // Timing may always take this share of a kernel's own time.
   static constexpr double kShareOfKernel = 0.0025;
 
-  // While all timing is within this share of the process's time, a short kernel's first launches
-  // are all timed too, and then about as many again each time that their count triples.
-  static constexpr double kShareOfProcess = 0.005;
-  static constexpr double kEarlySamples = 128;
+  // While all timing is well within this share of the time since the first launch, a short kernel's
+  // first launches are all timed too, and then about as many again each time that their count
+  // triples.
+  static constexpr double kShareOfProcess = 0.003;
+  static constexpr double kEarlySamples = 64;
 
-  // So that a kernel which starts short and grows long is noticed.
-  static constexpr double kLeastChance = 1.0 / 1024;
-
-  // When the device is this far behind, it does not wait for the host's work on timing.
-  static constexpr std::size_t kBacklogThatHidesCost = 16;
+  // So that a kernel which starts short and grows long is noticed, this many are timed whatever the
+  // cost each time that the count triples, and never a smaller share than the second.
+  static constexpr double kLeastSamples = 3;
+  static constexpr double kLeastChance = 1.0 / 8192;
 
   // With these, a backlog of 512 takes some 190,000 launches with no wait.
   static constexpr double kBacklogAtFullRate = 128;
   static constexpr double kBacklogThatHalvesRate = 32;
 
   std::function<double()> elapsed_ms_;
+  double start_ms_ = 0;
   double spent_ms_ = 0;
-  std::mt19937_64 random_;
+  std::minstd_rand random_;
 };
 
 }  // namespace ndfit::layer

@@ -69,9 +69,9 @@ struct Driver {
   std::size_t max_offset = kNoLimit;
   Extent max_groups_per_dim{kNoLimit, kNoLimit, kNoLimit};
   std::size_t max_groups = kNoLimit;
-  double build_ms = 0;    ///< Of the shortest program, if the driver has not cached it.
   double compile_ms = 0;  ///< For each new shape. Zero if one build serves them all.
   bool padded_groups_are_scalar = false;
+  bool images_are_scalar = false;  ///< A kernel that uses one runs no faster in long rows.
   bool remainders_go_first = false;
   bool picks_inner_dim =
       false;  ///< Its compiler vectorizes along the dimension that is contiguous in memory.
@@ -84,23 +84,22 @@ struct Driver {
   double gap_ns = 0;      ///< The device's pause between two launches.
   double group_ns = 0;    ///< A compute unit's time to start one group.
 
-  double timing_ns = 0;                  ///< What it costs to take one launch's time.
-  bool profiling_is_free = false;        ///< It costs nothing to leave it on for a queue.
-  bool can_switch_profiling = false;     ///< It still has OpenCL 1.0's clSetCommandQueueProperty.
-  bool runs_callbacks_promptly = false;  ///< So promptly that their times are those of the launch.
+  double timing_ns = 0;               ///< What it costs to take one launch's time.
+  bool profiling_is_free = false;     ///< It costs nothing to leave it on for a queue.
+  bool can_switch_profiling = false;  ///< It still has OpenCL 1.0's clSetCommandQueueProperty.
+  /// It runs a command buffer only on a queue with the properties of the one that recorded it.
+  bool compares_queue_properties = false;
 
   constexpr bool compiles_each_shape() const { return compile_ms > 0; }
 };
 
-struct Device {
-  std::string name;
-  std::string driver_version;
-  const Family* family = nullptr;
+/// The part of a device that is only numbers.
+struct DeviceFigures {
   bool family_is_guess = false;
-  const Driver* driver = nullptr;
   unsigned compute_units = 1;
-  unsigned clock_mhz = 1000;  ///< As reported, and only for show.
-  unsigned lanes = 1;         ///< Work-items in a wavefront, or floats in a CPU's vector.
+  unsigned clock_mhz =
+      1000;            ///< Only for show. The runtime never asks, as NVIDIA is slow to answer.
+  unsigned lanes = 1;  ///< Work-items in a wavefront, or floats in a CPU's vector.
   std::size_t max_items_per_group = 1;
   Extent max_items_per_dim{1, 1, 1};
   std::size_t local_mem_bytes = 0;  ///< For one group.
@@ -109,6 +108,13 @@ struct Device {
   bool predates_offsets = false;  ///< It is of OpenCL 1.0.
   /// Of the threads that run groups on a CPU. This is Linux's usual limit.
   std::size_t stack_bytes = std::size_t{8} << 20;
+};
+
+struct Device : DeviceFigures {
+  std::string name;
+  std::string driver_version;
+  const Family* family = nullptr;
+  const Driver* driver = nullptr;
 
   bool honours_offsets() const { return driver->honours_offsets && !predates_offsets; }
   bool has_measured_costs() const { return driver->least_gain && !family_is_guess; }

@@ -20,8 +20,7 @@ constexpr Driver gpu(std::string_view id, NullRule rule) {
   driver.enqueue_ns = 5200;
   driver.gap_ns = 1200;
   driver.group_ns = 79;
-  driver.timing_ns = 10000;
-  driver.build_ms = 80;  // 70 to 90 ms on an H200.
+  driver.timing_ns = 45000;  // On an H200, with the switching of profiling on and off.
   return driver;
 }
 
@@ -84,8 +83,6 @@ constexpr Driver cpu(std::string_view id, NullRule rule) {
   driver.gap_ns = 4000;
   driver.group_ns = 13;
   driver.timing_ns = 2000;
-  driver.build_ms = 200;              // 160 to 290 ms on PoCL.
-  driver.profiling_is_free = true;    // Under 0.2 us a launch on PoCL.
   driver.remainders_go_first = true;  // They run while the other cores wake.
   return driver;
 }
@@ -100,9 +97,11 @@ constexpr Driver pocl() {
   driver.honours_offsets = true;
   driver.cancelling_needs_events = true;  // Seen on PoCL 3.1.
   driver.least_gain = std::optional(1.6);
-  driver.runs_callbacks_promptly = true;  // Within 20 us of its profiling times, on PoCL 3.1.
+  driver.profiling_is_free = true;          // Under 0.2 us a launch.
+  driver.compares_queue_properties = true;  // Seen on PoCL 3.1 and 7.1.
   driver.compile_ms = 60;
   driver.padded_groups_are_scalar = true;
+  driver.images_are_scalar = true;  // FFmpeg's filters took the same time in rows of 1 and of 1024.
   return driver;
 }
 
@@ -113,6 +112,7 @@ constexpr Driver intel_cpu() {
   driver.null_rule_verified = true;
   driver.honours_offsets = true;
   driver.picks_inner_dim = true;
+  driver.profiling_is_free = true;
   driver.least_gain = std::optional(1.6);
   driver.group_ns = 26;
   return driver;
@@ -138,6 +138,7 @@ constexpr Driver oclgrind() {
   Driver driver = cpu("oclgrind", greedy_rule);
   driver.honours_offsets = true;
   driver.least_gain = std::optional(1.02);
+  driver.profiling_is_free = true;
   return driver;
 }
 

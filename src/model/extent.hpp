@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <string>
 
@@ -46,6 +47,13 @@ constexpr bool divides(const Extent& local, const Extent& global) {
 }
 
 constexpr bool is_set(const Extent& e) { return e[0] != 0 || e[1] != 0 || e[2] != 0; }
+
+/// Adds an extent to a hash, whose high bits are the good ones.
+constexpr std::uint64_t mixed(std::uint64_t hash, const Extent& e) {
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  return (((hash * kGoldenRatio + e[0]) * kGoldenRatio + e[1]) * kGoldenRatio + e[2]) *
+         kGoldenRatio;
+}
 
 /// "1920x1080".
 inline std::string to_text(const Extent& e, unsigned dims) {

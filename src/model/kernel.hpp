@@ -74,6 +74,8 @@ struct Safety {
   bool has_side_effects = true;
   /// A build option or a pragma lets the compiler round differently from one local size to another.
   bool has_relaxed_maths = true;
+  /// It depends on its groups only because a loop may wait for another work-item.
+  bool only_waits = false;
 
   /// What a verdict allows when nothing else is known of the kernel.
   static constexpr Safety of(Verdict verdict) {

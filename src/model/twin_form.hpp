@@ -53,21 +53,4 @@ constexpr bool has_one_thread_per_group(TwinForm form) {
 
 constexpr bool is_looping(TwinForm form) { return form > TwinForm::guarded; }
 
-class TwinForms {
- public:
-  constexpr TwinForms(std::initializer_list<TwinForm> forms = {}) {
-    for (const TwinForm form : forms) add(form);
-  }
-
-  constexpr void add(TwinForm form) { bits_ |= bit_of(form); }
-  constexpr bool has(TwinForm form) const { return (bits_ & bit_of(form)) != 0; }
-  constexpr bool empty() const { return bits_ == 0; }
-  constexpr bool has_looping_form() const { return (bits_ & ~bit_of(TwinForm::guarded)) != 0; }
-
- private:
-  static constexpr unsigned bit_of(TwinForm form) { return 1U << static_cast<unsigned>(form); }
-
-  unsigned bits_ = 0;
-};
-
 }  // namespace ndfit

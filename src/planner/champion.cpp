@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "planner/cliffs.hpp"
+
 namespace ndfit::planner {
 namespace {
 
 // Where no costs were measured, only a cliff is certain enough to act on.
 constexpr double kUnmeasuredGain = 2;
-
-// To name the driver's own shape, and so spare it a search, risks nothing.
-constexpr double kSameShapeGain = 1.02;
 
 // A predicted loss up to this is below what a benchmark can tell from noise.
 constexpr double kToleratedLoss = 1.03;
@@ -39,18 +38,12 @@ bool may_have_hidden_skill(const Request& request, const Candidates& candidates)
   return candidates.most_dividing_items() > lanes / kStarvedShareDivisor;
 }
 
-bool walks_across_rows(const model::Work& work) {
-  return !work.uses_images &&
-         std::any_of(work.accesses.begin(), work.accesses.end(), [](const model::Access& access) {
-           return access.count > 0 && access.strides[0] == model::Stride::far;
-         });
-}
-
 // The GPU costs are an H100's, and say little of another vendor's chip. What holds on every GPU is
 // that idle lanes and units do no work, and that neighbours in a wavefront should be neighbours in
 // memory. A launch with neither fault is left alone there.
 bool is_trusted(const model::Device& device, const model::Kernel& kernel, const LaunchPlan& plain) {
-  if (device.is_cpu() || device.driver->least_gain || walks_across_rows(kernel.work)) return false;
+  if (device.is_cpu() || device.driver->least_gain) return false;
+  if (Cliffs(device, kernel, plain).has_wrong_order()) return false;
   const double busy_share =
       model::lane_use(device, kernel, plain) * model::unit_utilization(device, kernel, plain);
   return busy_share * kUnmeasuredGain > 1;
@@ -72,7 +65,6 @@ Champion::Champion(const Request& request, const Candidates& candidates,
     // A driver's compiler may see the order that the scan could not, and choose by it.
     const LaunchPlan plain = candidates.plain(orders[order]);
     Standing& standing = standings_[order];
-    standing.local = plain.local;
     standing.is_trusted = is_trusted(request.device, orders[order], plain);
     standing.times = model::predicted_times(request.device, orders[order], plain);
     standing.believed_ns = model::believed_ns(request.device, orders[order], plain);
@@ -83,10 +75,13 @@ Champion::Champion(const Request& request, const Candidates& candidates,
   }
 }
 
-model::Kernel Champion::in_doubt(model::Kernel kernel, unsigned doubt) {
+model::Kernel Champion::in_doubt(model::Kernel kernel, unsigned doubt) const {
   model::Work& work = kernel.work;
   if (doubt == kLighter) {
-    const bool may_be_guessed = work.is_serial && work.operations >= kGuessedTrips;
+    // On a CPU, an idle core costs a long loop half of its speed, and a split costs a short one
+    // only microseconds. So there a loop is never taken to run just once.
+    const bool may_be_guessed =
+        work.is_serial && work.operations >= kGuessedTrips && !request_.device.is_cpu();
     const double factor = may_be_guessed ? kGuessedTrips : kLighterFactor;
     work.operations /= factor;
     for (model::Access& access : work.accesses) {
@@ -99,15 +94,6 @@ model::Kernel Champion::in_doubt(model::Kernel kernel, unsigned doubt) {
   return kernel;
 }
 
-double Champion::least_gain(unsigned order, const LaunchPlan& plan) const {
-  const model::Device& device = request_.device;
-  const bool is_same_shape = plan.strategy == Strategy::divisor &&
-                             plan.local == standings_[order].local &&
-                             device.driver->null_rule_verified;
-  if (is_same_shape) return kSameShapeGain;
-  return device.has_measured_costs() ? *device.driver->least_gain : kUnmeasuredGain;
-}
-
 // Stock shapes are shared by all of a kernel's sizes, and a warm-up has paid for its own.
 double Champion::least_saving_ns(const LaunchPlan& plan) const {
   constexpr double kNsPerMs = 1e6;
@@ -118,8 +104,11 @@ double Champion::least_saving_ns(const LaunchPlan& plan) const {
 
 bool Champion::is_clearly_beaten_in(unsigned order, const LaunchPlan& plan) const {
   if (may_have_hidden_skill_ || standings_[order].is_trusted) return false;
+  const model::Device& device = request_.device;
+  const double least_gain =
+      device.has_measured_costs() ? *device.driver->least_gain : kUnmeasuredGain;
   return standings_[order].believed_ns >=
-         least_gain(order, plan) * model::believed_ns(request_.device, orders_[order], plan);
+         least_gain * model::believed_ns(device, orders_[order], plan);
 }
 
 bool Champion::yields_to(const LaunchPlan& plan) const {

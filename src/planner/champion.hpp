@@ -25,15 +25,13 @@ class Champion {
   enum Doubt : unsigned { kLighter, kHeavierInVectors, kHeavierInScalars, kDoubtCount };
 
   struct Standing {
-    Extent local{};
     bool is_trusted = false;  ///< No prediction is sure enough to replace it.
     model::Times times;
     double believed_ns = 0;  ///< Its time alone, less what is too unsure to claim a gain on.
     std::array<model::Times, kDoubtCount> times_in_doubt;
   };
 
-  static model::Kernel in_doubt(model::Kernel kernel, unsigned doubt);
-  double least_gain(unsigned order, const LaunchPlan& plan) const;
+  model::Kernel in_doubt(model::Kernel kernel, unsigned doubt) const;
   double least_saving_ns(const LaunchPlan& plan) const;
 
   const Request& request_;

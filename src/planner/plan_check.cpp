@@ -52,7 +52,7 @@ bool is_padded_to_local(const Range& range, const Rules& rules, const Piece& pie
 bool is_safe(Request request, const LaunchPlan& plan) {
   request.is_tuned = plan.reason == Reason::tuned;
   request.twin_form = plan.twin_form;
-  if (plan.on_twin() && !has_twin_for(request, plan.twin_form)) return false;
+  if (plan.on_twin() && !may_have_twin(request, plan.twin_form)) return false;
   if (plan.strategy == Strategy::plain) return !plan.on_twin();
   const unsigned max_pieces = plan.strategy == Strategy::split ? plan.pieces.size() : 1;
   if (!is_plannable(request) || plan.piece_count == 0 || plan.piece_count > max_pieces) {

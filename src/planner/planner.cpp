@@ -5,7 +5,7 @@
 #include <set>
 
 #include "planner/champion.hpp"
-#include "planner/reasons.hpp"
+#include "planner/cliffs.hpp"
 #include "planner/score.hpp"
 
 namespace ndfit::planner {
@@ -67,20 +67,14 @@ LaunchPlan because(Reason reason, LaunchPlan plan) {
   return plan;
 }
 
-// The first of each list, then the second of each, and so on, with each local size once.
-std::vector<LaunchPlan> in_turns(const std::vector<std::vector<LaunchPlan>>& lists) {
-  std::vector<LaunchPlan> plans;
-  std::set<Extent> seen;
-  std::size_t longest = 0;
-  for (const auto& list : lists) longest = std::max(longest, list.size());
-  for (std::size_t place = 0; place < longest; ++place) {
-    for (const auto& list : lists) {
-      if (place < list.size() && seen.insert(list[place].local).second) {
-        plans.push_back(list[place]);
-      }
-    }
-  }
-  return plans;
+// Why the plain call is made, as far as that is known without a search.
+Reason reason_to_stay(const Request& request, const Rules& rules) {
+  if (is_set(request.options.local) && is_set(kept_local(request))) return Reason::local_size_given;
+  if (is_set(request.kernel.required_local)) return Reason::required_size;
+  if (request.disabled) return Reason::disabled;
+  if (rules.may_choose) return Reason::driver_is_good;
+  return request.kernel.safety.verdict == Verdict::unknown ? Reason::unknown_kernel
+                                                           : Reason::group_dependent;
 }
 
 // The searches for one request, which must be normalized and plannable.
@@ -92,7 +86,7 @@ class Search {
   LaunchPlan choose() {
     const Rules& rules = candidates_.rules();
     LaunchPlan plain = candidates_.plain();
-    plain.reason = reason_to_stay(request_, rules, plain);
+    plain.reason = reason_to_stay(request_, rules);
     if (!rules.may_choose) {
       if (!rules.may_pad || divides(plain.local, plain.global)) return plain;
       return because(plain.reason, candidates_.padded(plain.local).value_or(plain));
@@ -149,16 +143,16 @@ class Search {
  private:
   // The plan with the least regret among those that may replace the plain call, or else that call.
   LaunchPlan challenge(const LaunchPlan& plain) {
+    // Most launches end here, with no search.
+    const Cliffs cliffs(request_.device, request_.kernel, plain);
+    if (!cliffs.any()) return orders_.size() > 1 ? because(Reason::unknown_order, plain) : plain;
+
     const Champion champion(request_, candidates_, orders_);
     const LaunchPlan fastest = fastest_in(0, &plain).value_or(plain);
-    const auto stay = [&] {
-      if (const auto plan = without_search(plain, champion)) return *plan;
-      return because(reason_to_stay(request_, candidates_, orders_, fastest), plain);
-    };
+    const auto stay = [&] { return because(why_uncured(cliffs, plain, fastest), plain); };
     const auto change_to = [&](const LaunchPlan& plan) {
-      return because(reason_to_change(request_, plain, plan), plan);
+      return because(cliffs.cured_by(plan), plan);
     };
-    // Most launches end here, after one search.
     if (!champion.is_clearly_beaten_in(0, fastest)) return stay();
     if (orders_.size() == 1 && champion.yields_to(fastest)) return change_to(fastest);
 
@@ -173,13 +167,20 @@ class Search {
     return best.plan ? change_to(*best.plan) : stay();
   }
 
-  // The driver's own shape, named so that the driver need not look for it.
-  std::optional<LaunchPlan> without_search(const LaunchPlan& plain, const Champion& champion) {
-    if (model::search_ns(request_.device, plain) == 0) return std::nullopt;
-    Best best(scorer(only(0)), &champion);
-    candidates_.offer(plain.local, best);
-    if (!best.plan) return std::nullopt;
-    return because(Reason::slow_search, *best.plan);
+  // `fastest` is the best plan that was found for the first of the orders.
+  Reason why_uncured(const Cliffs& cliffs, const LaunchPlan& plain,
+                     const LaunchPlan& fastest) const {
+    const Rules& rules = candidates_.rules();
+    const bool only_divisors = !rules.may_split && !rules.may_pad && !rules.may_be_non_uniform;
+    const bool lacks_divisor = only_divisors && cliffs.has_idle_lanes();
+    if (lacks_divisor && volume(plain.local) == candidates_.most_dividing_items()) {
+      return Reason::no_better_divisor;
+    }
+    const bool has_rival = fastest.strategy != Strategy::plain;
+    if (has_rival && !request_.device.has_measured_costs()) return Reason::unmeasured_device;
+    if (orders_.size() > 1) return Reason::unknown_order;
+    if (has_rival) return Reason::unsure_gain;
+    return lacks_divisor ? Reason::no_better_divisor : Reason::driver_is_good;
   }
 
   // The plain call would cost a compile. Its stand-in is the plan with the least to lose against
@@ -187,7 +188,9 @@ class Search {
   LaunchPlan closest_to(const LaunchPlan& plain) {
     Best best(scorer(plain_times()));
     offer_all(0, best);
-    return best.plan ? because(reason_to_change(request_, plain, *best.plan), *best.plan) : plain;
+    if (!best.plan) return plain;
+    const Cliffs cliffs(request_.device, request_.kernel, plain);
+    return because(cliffs.any() ? cliffs.cured_by(*best.plan) : Reason::fewer_compiles, *best.plan);
   }
 
   std::optional<LaunchPlan> fastest_in(unsigned order, const LaunchPlan* to_beat = nullptr) {
@@ -225,6 +228,21 @@ class Search {
 
 }  // namespace
 
+std::vector<LaunchPlan> in_turns(const std::vector<std::vector<LaunchPlan>>& lists) {
+  std::vector<LaunchPlan> plans;
+  std::set<std::pair<Extent, TwinForm>> seen;
+  std::size_t longest = 0;
+  for (const auto& list : lists) longest = std::max(longest, list.size());
+  for (std::size_t place = 0; place < longest; ++place) {
+    for (const auto& list : lists) {
+      if (place < list.size() && seen.emplace(list[place].local, list[place].twin_form).second) {
+        plans.push_back(list[place]);
+      }
+    }
+  }
+  return plans;
+}
+
 LaunchPlan unplanned(const Range& range, const Options& options) {
   LaunchPlan plan{range, options};
   plan.global = range.size;
@@ -232,16 +250,14 @@ LaunchPlan unplanned(const Range& range, const Options& options) {
 }
 
 bool can_save_compiles(const Request& request) {
-  return request.device.shares_compiled_shapes() &&
-         can_save_compiles(request.device, Rules(request));
+  return request.device.shares_compiled_shapes() && can_save_compiles(request, Rules(request));
 }
 
 LaunchPlan plain(const Request& raw_request) {
   const Request request = normalized(raw_request);
   if (!is_plannable(request)) return unplanned(request.range, request.options);
   const Candidates candidates(request);
-  const LaunchPlan plan = candidates.plain();
-  return because(reason_to_stay(request, candidates.rules(), plan), plan);
+  return because(reason_to_stay(request, candidates.rules()), candidates.plain());
 }
 
 LaunchPlan choose(const Request& raw_request) {

@@ -9,8 +9,8 @@
 
 namespace ndfit::planner {
 
-/// The plan that a launch uses before anything is measured: the plain call, unless another plan
-/// wins whatever the scan may have misread. Allocates nothing.
+/// The estimate, which a launch uses unless something was measured: the plain call, unless that has
+/// a cliff and another plan wins whatever the scan may have misread. Allocates nothing.
 LaunchPlan choose(const Request& request);
 
 /// The plain call, with the local size that it is given or predicted to get.
@@ -26,6 +26,9 @@ std::optional<LaunchPlan> with_local(const Request& request, const Extent& local
 /// The best plan for each local size considered, best first. Empty if ndfit may not choose.
 /// Where the order in memory is unknown, the best plans of each possible order take turns.
 std::vector<LaunchPlan> ranked(const Request& request);
+
+/// The first plan of each list, then the second of each, and so on, with each shape once.
+std::vector<LaunchPlan> in_turns(const std::vector<std::vector<LaunchPlan>>& lists);
 
 /// The plan for a launch that only the driver can judge.
 LaunchPlan unplanned(const Range& range, const Options& options);

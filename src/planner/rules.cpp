@@ -14,9 +14,6 @@ constexpr std::size_t kCustomaryGroupItems = 256;
 // driver needs some of the stack too, so a group may fill only this part of it.
 constexpr std::size_t kStackShareDivisor = 2;
 
-// A guarded twin's padding is shorter than a group, and its length must fit the bits that carry it.
-constexpr std::size_t kMostGuardedItems = std::size_t{1} << model::kTwinPaddingBits;
-
 std::size_t max_id(const model::Device& device) {
   return device.address_bits < std::numeric_limits<std::size_t>::digits
              ? (std::size_t{1} << device.address_bits) - 1
@@ -35,7 +32,8 @@ std::size_t max_padded_size(std::size_t offset, std::size_t size, std::size_t de
 // A masked kernel has barriers and lets the work-items of the padding take part. It was written for
 // ndfit, and counts on small powers of two even if ndfit is disabled or the scan proved nothing.
 bool is_masked(const model::Safety& safety) {
-  return safety.sees_groups && (safety.takes_range || safety.guarded_dims > 0);
+  return safety.sees_groups && !safety.only_waits &&
+         (safety.takes_range || safety.guarded_dims > 0);
 }
 
 bool is_enabled(const Request& request) {
@@ -107,7 +105,9 @@ std::size_t max_group_items(const Request& request) {
 }
 
 bool may_replace_local(const Request& request) {
-  return request.overrides_local && !request.disabled && !request.kernel.safety.sees_groups;
+  const bool has_leave =
+      request.overrides_local || (request.is_tuned && request.tuning_may_replace_local);
+  return has_leave && !request.disabled && !request.kernel.safety.sees_groups;
 }
 
 // Whether the guard lets the range be padded to the given local size in every ragged dimension.
@@ -118,14 +118,12 @@ bool guard_covers_given_local(const Request& request) {
   return true;
 }
 
-// A twin's launch has the range's offset shifted left, and the padding's length below that. Its ids
-// must stay below 2^31, where NVIDIA's go wrong and a looping twin's ints would overflow.
+// A twin holds ids in ints, and counts past the end of the range by up to a group's work-items.
 bool fits_a_twins_launch(const Range& range) {
   constexpr std::size_t kRoom =
       std::size_t{INT32_MAX} - 2 * model::kMaxGroupItems * items_per_thread(TwinForm::items_8);
   for (unsigned d = 0; d < 3; ++d) {
-    const std::size_t shifted = saturating_mul(range.offset[d], kMostGuardedItems);
-    if (shifted > kRoom || range.size[d] > kRoom - shifted) return false;
+    if (range.offset[d] > kRoom || range.size[d] > kRoom - range.offset[d]) return false;
   }
   return true;
 }
@@ -174,16 +172,10 @@ bool has_known_groups(const Request& request) {
 void set_rules_of_twin(const Request& request, Rules& rules) {
   const Range& range = request.range;
   const TwinForm form = request.twin_form;
-  rules.may_choose = rules.may_pad = has_twin_for(request, form);
-  if (form == TwinForm::passes) {
-    rules.max_items = model::kMaxGroupItems;
-  } else if (form != TwinForm::tiles) {
-    rules.max_items =
-        std::min({rules.max_items, request.twin.max_items_per_group, kMostGuardedItems});
-  }
+  rules.may_choose = rules.may_pad = may_have_twin(request, form);
+  if (form == TwinForm::passes) rules.max_items = model::kMaxGroupItems;
   rules.max_padded = range.size;
-  const unsigned dims = form == TwinForm::passes ? 1 : request.twin.dims;
-  for (unsigned d = 0; rules.may_pad && d < dims; ++d) {
+  for (unsigned d = 0; rules.may_pad && d < range.dims; ++d) {
     if (range.size[d] > 1 || form == TwinForm::passes) rules.max_padded[d] += rules.max_items - 1;
   }
 }
@@ -246,8 +238,6 @@ std::optional<Extent> mended_local(const Request& raw_request) {
   return nearest_legal_local(request);
 }
 
-bool passes_given_local_through(const model::Kernel& kernel) { return !kernel.safety.takes_range; }
-
 bool is_binding(const Request& request) {
   return request.kernel.safety.sees_groups || constrains(request.options);
 }
@@ -262,7 +252,8 @@ bool may_be_binding(const LaunchPlan& plan) {
 }
 
 bool may_tune(const Request& raw_request) {
-  const Request request = normalized(raw_request);
+  Request request = normalized(raw_request);
+  request.is_tuned = true;
   return is_plannable(request) && !request.disabled && !request.kernel.safety.sees_groups &&
          !is_set(kept_local(request));
 }
@@ -280,21 +271,14 @@ bool may_have_twin(const Request& raw_request, TwinForm form) {
   const Request request = normalized(raw_request);
   const model::Safety& safety = request.kernel.safety;
   if (!allows(safety, form) || safety.takes_range || request.disabled || !is_plannable(request) ||
-      !request.device.honours_offsets() || !fits_a_twins_launch(request.range)) {
+      !fits_a_twins_launch(request.range)) {
     return false;
   }
-  // A caller's limits and a warm-up are promises about the kernel itself.
-  if (constrains(request.options) || request.compiled != nullptr) return false;
+  // A caller's limits are promises about the kernel itself.
+  if (constrains(request.options)) return false;
   if (form != TwinForm::passes) return may_tune(request);
   return request.range.dims == 1 && !is_set(request.kernel.required_local) &&
          has_known_groups(request);
-}
-
-bool has_twin_for(const Request& request, TwinForm form) {
-  const bool needs_own_dims = is_looping(form) && form != TwinForm::passes;
-  return request.twin.exists() && request.twin.forms.has(form) &&
-         (!needs_own_dims || request.twin.dims == request.range.dims) &&
-         may_have_twin(request, form);
 }
 
 Rules::Rules(const Request& request)

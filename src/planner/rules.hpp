@@ -3,7 +3,6 @@
 #pragma once
 
 #include "model/device.hpp"
-#include "model/twin.hpp"
 #include "planner/variant.hpp"
 
 namespace ndfit::planner {
@@ -18,15 +17,15 @@ struct Request {
   bool disabled = false;
   /// On a driver that compiles each shape, use only the stock shapes of stock.hpp.
   bool stock_shapes_only = false;
-  /// The shape is on trial, or has won one.
+  /// The shape is being rehearsed, or has won a rehearsal.
   bool is_tuned = false;
-  /// After a warm-up, use only the shapes that it compiled. The set is borrowed.
+  /// Use only these shapes, which the driver has compiled already. The set is borrowed.
   const Variants* compiled = nullptr;
   /// The user allows a given local size to be replaced, where the kernel could not notice.
   bool overrides_local = false;
-  /// The kernel's twin, if it is ready for this launch.
-  model::Twin twin{};
-  /// Every plan but the plain call is to run on that twin, in this form.
+  /// Without that leave, only a shape that was measured to be faster may replace it.
+  bool tuning_may_replace_local = false;
+  /// Every plan but the plain call is to run on the kernel's twin of this form.
   TwinForm twin_form = TwinForm::none;
 };
 
@@ -49,17 +48,13 @@ Extent kept_local(const Request& request);
 /// instead. Nothing if the call is legal, or `overrides_local` does not allow a change.
 std::optional<Extent> mended_local(const Request& request);
 
-/// Whether a call with a local size goes to the driver as it is, whatever its range, unless
-/// `overrides_local` is set.
-bool passes_given_local_through(const model::Kernel& kernel);
-
 /// Whether the caller may have sized buffers by the plan, so that no other shape will do.
 bool is_binding(const Request& request);
 
 /// The same for a plan whose kernel could not be looked up. It errs towards true.
 bool may_be_binding(const LaunchPlan& plan);
 
-/// Whether ndfit is free to run this launch in any shape, without the kernel's noticing.
+/// Whether a measurement may give this launch any shape, without the kernel's noticing.
 bool may_tune(const Request& request);
 
 /// Whether the kernel's source allows a twin of this form.
@@ -67,9 +62,6 @@ bool allows(const model::Safety& safety, TwinForm form);
 
 /// Whether a twin of this form could run this launch. It need not exist yet.
 bool may_have_twin(const Request& request, TwinForm form);
-
-/// The same for `request.twin`, which must exist and have the form.
-bool has_twin_for(const Request& request, TwinForm form);
 
 struct Rules {
   explicit Rules(const Request& request);

@@ -25,9 +25,10 @@ Yardsticks only(unsigned order) {
   return yardsticks;
 }
 
-// Without splitting or padding, stock shapes cannot serve every size.
-bool can_save_compiles(const model::Device& device, const Rules& rules) {
-  return device.shares_compiled_shapes() && rules.may_choose && (rules.may_split || rules.may_pad);
+// Without splitting or padding, a few shapes cannot serve every size, unless one of them is given.
+bool can_save_compiles(const Request& request, const Rules& rules) {
+  return request.device.shares_compiled_shapes() && rules.may_choose &&
+         (rules.may_split || rules.may_pad || is_set(request.options.local));
 }
 
 Scorer::Scorer(const Request& request, const Rules& rules, const model::Orders& orders,
@@ -36,7 +37,7 @@ Scorer::Scorer(const Request& request, const Rules& rules, const model::Orders& 
       orders_(orders),
       yardsticks_(yardsticks),
       least_yardstick_(*std::min_element(yardsticks.begin(), yardsticks.begin() + orders.size())),
-      saves_compiles_(can_save_compiles(request.device, rules)) {
+      saves_compiles_(can_save_compiles(request, rules)) {
   const std::size_t share =
       volume(request.range.size) / (kUsualGroupsPerUnit * request.device.compute_units);
   for (const std::size_t run : kStockRuns) {
@@ -64,7 +65,7 @@ double Scorer::least(double groups, unsigned piece_count) const {
 double Scorer::premium(const LaunchPlan& plan) const {
   const bool is_plain = plan.strategy == Strategy::plain;
   const double own = is_plain ? 1 : kOwnChoicePremium;
-  if (!saves_compiles_) return own;
+  if (!saves_compiles_ || (is_plain && is_set(request_.options.local))) return own;
   if (request_.compiled != nullptr) {
     return count_missing(*request_.compiled, plan) == 0 ? own : kNever;
   }

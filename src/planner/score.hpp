@@ -47,6 +47,6 @@ class Scorer {
   std::size_t usual_run_ = 1;
 };
 
-bool can_save_compiles(const model::Device& device, const Rules& rules);
+bool can_save_compiles(const Request& request, const Rules& rules);
 
 }  // namespace ndfit::planner

@@ -1,60 +1,99 @@
 #include "planner/tuned.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "model/cost.hpp"
+#include "model/orders.hpp"
 #include "planner/planner.hpp"
 #include "planner/twin_forms.hpp"
-#include "planner/twin_offer.hpp"
 
 namespace ndfit::planner {
 namespace {
 
 constexpr std::size_t kRound = 16;
 
-// A result carries over to another size unless the model expects it to lose this much more there,
-// as when it leaves a core idle or a remainder that it did not have.
+// A result is used beyond what was measured unless the model expects it to lose this much more
+// there, as when it leaves a core idle or a remainder that it did not have.
 constexpr double kToleratedLoss = 1.05;
 
-// What a twin is taken to save over another shape of ndfit's, as a share of its own time.
-constexpr double kAssumedSavingOfWinner = 0.1;
-
-double predicted_loss(const Request& request, const LaunchPlan& plan, const LaunchPlan& untuned) {
-  return model::predicted_ns(request.device, request.kernel, plan) /
-         model::predicted_ns(request.device, request.kernel, untuned);
+double predicted_loss(const Request& request, const model::Kernel& kernel, const LaunchPlan& plan,
+                      const LaunchPlan& estimate) {
+  return model::predicted_ns(request.device, kernel, plan) /
+         model::predicted_ns(request.device, kernel, estimate);
 }
 
-std::optional<LaunchPlan> with_result(const Request& request, const TunedShape& shape) {
-  if (shape.twin == TwinRecord::won) {
-    Choice choice = Choice::of_local(shape.local);
-    choice.twin_form = shape.win.form;
-    if (auto plan = plan_for(request, choice)) return plan;
-    const Extent& local = shape.win.local_without_twin;
-    return is_set(local) ? plan_for(request, Choice::of_local(local)) : std::nullopt;
+std::optional<LaunchPlan> with_result(const Request& request, const TunedShape& shape,
+                                      bool may_use_twin) {
+  if (shape.twin && may_use_twin) {
+    if (auto plan = plan_for(request, *shape.twin)) return plan;
   }
-  if (is_set(shape.local)) return plan_for(request, Choice::of_local(shape.local));
-  // The driver's shape is neither a stock one nor one that a warm-up is sure to have compiled.
-  if (request.stock_shapes_only || request.compiled != nullptr) return std::nullopt;
-  return plan_for(request, Choice::as_written());
+  if (is_set(shape.local)) return plan_for(request, {shape.local});
+  // If only the twin won, the result says nothing of the rest. And the driver's shape may need a
+  // compile that the request rules out.
+  if (shape.twin || request.stock_shapes_only || request.compiled != nullptr) return std::nullopt;
+  return plan_for(request, {});
 }
 
-bool carries_over(const Request& request, const TunedShape& shape, double loss_here) {
-  Request original{request.device, request.kernel, shape.range};
-  original.twin = request.twin;
-  const auto plan = with_result(original, shape);
-  return plan && loss_here <= kToleratedLoss * predicted_loss(original, *plan, choose(original));
+bool suits_size(const Request& request, const TunedShape& shape, const LaunchPlan& plan) {
+  if (shape.range.size == plan.range.size) return true;
+  Request original{request.device, request.kernel, shape.range, request.options};
+  original.tuning_may_replace_local = true;
+  const auto measured = plan_for(original, Choice::of(plan));
+  return measured &&
+         predicted_loss(request, request.kernel, plan, choose(request)) <=
+             kToleratedLoss * predicted_loss(original, request.kernel, *measured, choose(original));
+}
+
+// Where one access runs along x and another along y, a flag may choose between the two.
+model::Kernel with_doubtful_order(model::Kernel kernel, const Range& range) {
+  std::optional<unsigned> common_dim;
+  bool is_mixed = false;
+  for (const model::Access& access : kernel.work.accesses) {
+    const unsigned dim = model::footprint(access, range.size, range).unit_dim;
+    if (access.count == 0 || dim == 3) continue;
+    is_mixed = is_mixed || common_dim.value_or(dim) != dim;
+    common_dim = dim;
+  }
+  for (model::Access& access : kernel.work.accesses) {
+    if (is_mixed) access.strides = model::Work::kUnknownOrder;
+  }
+  return kernel;
+}
+
+bool suits_arguments(const Request& request, const Match& match, const LaunchPlan& plan) {
+  if (match.arguments == Match::Arguments::alike) return true;
+  const model::Orders orders(with_doubtful_order(request.kernel, plan.range), plan.range);
+  if (match.arguments == Match::Arguments::unseen) {
+    if (orders.size() == 1 || !match.shape->conditions->have_a_small_word()) return true;
+  } else if (orders.size() == 1 && !request.kernel.work.is_serial) {
+    return true;
+  }
+
+  // The measurement may not hold, so the model must vouch for the plan. It knows no looping form.
+  const LaunchPlan estimate = choose(request);
+  return !is_looping(plan.twin_form) &&
+         std::all_of(orders.begin(), orders.end(), [&](const model::Kernel& kernel) {
+           return predicted_loss(request, kernel, plan, estimate) <= kToleratedLoss;
+         });
+}
+
+Match::Arguments compare_arguments(const TunedShape& shape, const Integers* integers) {
+  if (!shape.conditions) return Match::Arguments::alike;
+  if (integers == nullptr) return Match::Arguments::unseen;
+  return shape.conditions->hold_for(*integers) ? Match::Arguments::alike : Match::Arguments::unlike;
 }
 
 }  // namespace
 
 std::optional<LaunchPlan> plan_for(Request request, const Choice& choice) {
-  if (choice.kind == Choice::Kind::usual) return std::nullopt;
   request.is_tuned = true;
   request.twin_form = choice.twin_form;
-  request.stock_shapes_only = request.stock_shapes_only || choice.stock_shapes_only;
   std::optional<LaunchPlan> plan;
   if (choice.twin_form == TwinForm::passes) {
     plan = plan_of_passes(request, choice.local[0]);
-  } else if (choice.kind == Choice::Kind::as_written) {
-    if (may_tune(request) || has_twin_for(request, TwinForm::passes)) plan = plain(request);
+  } else if (!is_set(choice.local)) {
+    if (may_tune(request) || may_have_twin(request, TwinForm::passes)) plan = plain(request);
   } else if (may_tune(request)) {
     plan = with_local(request, choice.local);
   }
@@ -72,58 +111,42 @@ bool is_same_class(const Range& a, const Range& b) {
   return a.dims == b.dims;
 }
 
-const TunedShape* TunedShapes::find(const Range& range, const Extent& given_local) const {
-  const auto found = std::find_if(shapes.begin(), shapes.end(), [&](const TunedShape& shape) {
-    return shape.range.size == range.size && shape.range.dims == range.dims &&
-           shape.given_local == given_local;
-  });
-  return found != shapes.end() ? &*found : nullptr;
-}
-
-bool TunedShapes::has_looping_winner() const {
-  return std::any_of(shapes.begin(), shapes.end(), [](const TunedShape& shape) {
-    return shape.twin == TwinRecord::won && is_looping(shape.win.form);
-  });
-}
-
-LaunchPlan TunedShapes::choose(const Request& request) const {
-  if (const auto forced = request.twin.is_forced ? forced_plan(request) : std::nullopt)
-    return *forced;
-  const LaunchPlan plan = stored_or_chosen(request);
-  const auto offer = plan.on_twin() ? std::nullopt : twin_offer(request, plan);
-  return offer && offer->cures_cliff && twin_record(plan) != TwinRecord::lost ? offer->plan : plan;
-}
-
-TwinProspect TunedShapes::twin_prospect(const Request& request, const LaunchPlan& usual) const {
-  const TwinOffer offer = offer_of_new_twin(request, usual).value_or(TwinOffer{});
-  TwinProspect prospect{offer.saving_ms, offer.cures_cliff, twin_record(usual)};
-  if (prospect.record == TwinRecord::won) {
-    const TunedShape& shape = *find(usual.range, usual.options.local);
-    const double share =
-        usual.strategy == Strategy::plain ? shape.speedup - 1 : kAssumedSavingOfWinner;
-    prospect.saving_ms = std::max(prospect.saving_ms, share * shape.win.launch_ms);
+std::optional<LaunchPlan> plan_of_result(const Request& request, const Match& match,
+                                         bool may_use_twin) {
+  if (match.shape == nullptr) return std::nullopt;
+  const auto plan = with_result(request, *match.shape, may_use_twin);
+  if (!plan) return std::nullopt;
+  if (suits_arguments(request, match, *plan) && suits_size(request, *match.shape, *plan)) {
+    return plan;
   }
-  return prospect;
+  return plan->on_twin() ? plan_of_result(request, match, /*may_use_twin=*/false) : std::nullopt;
 }
 
-TwinRecord TunedShapes::twin_record(const LaunchPlan& plan) const {
-  const TunedShape* own = find(plan.range, plan.options.local);
-  return own != nullptr ? own->twin : TwinRecord::untried;
-}
-
-LaunchPlan TunedShapes::stored_or_chosen(const Request& request) const {
-  const LaunchPlan untuned = planner::choose(request);
-  if (const TunedShape* own = find(untuned.range, untuned.options.local)) {
-    return with_result(request, *own).value_or(untuned);
-  }
-  // A result has beaten the driver's shape, which says nothing of a size that the caller gives.
-  if (shapes.empty() || !may_tune(request) || is_set(request.options.local)) return untuned;
+Match TunedShapes::match(const Range& range, const Extent& given_local,
+                         const Integers* integers) const {
+  Match best;
+  if (volume(range.size) == 0) return best;
+  std::pair best_rank(false, false);
   for (const TunedShape& shape : shapes) {
-    if (!is_same_class(shape.range, untuned.range) || is_set(shape.given_local)) continue;
-    const auto plan = with_result(request, shape);
-    if (plan && carries_over(request, shape, predicted_loss(request, *plan, untuned))) return *plan;
+    if (shape.given_local != given_local || !is_same_class(shape.range, range)) continue;
+    const Match::Arguments arguments = compare_arguments(shape, integers);
+    const std::pair rank(arguments != Match::Arguments::unlike, shape.range.size == range.size);
+    if (best.shape != nullptr && rank <= best_rank) continue;
+    best = {&shape, arguments};
+    best_rank = rank;
   }
-  return untuned;
+  return best;
+}
+
+bool TunedShapes::has_winner() const {
+  return std::any_of(shapes.begin(), shapes.end(), std::mem_fn(&TunedShape::has_winner));
+}
+
+LaunchPlan TunedShapes::choose(const Request& raw_request) const {
+  const Request request = normalized(raw_request);
+  const Match found = match(request.range, request.options.local, /*integers=*/nullptr);
+  const auto plan = plan_of_result(request, found, /*may_use_twin=*/false);
+  return plan ? *plan : planner::choose(request);
 }
 
 }  // namespace ndfit::planner

@@ -1,4 +1,4 @@
-// Which forms a kernel's twin is written with, and their plans.
+// Which forms of twin suit a kernel, and their plans.
 #pragma once
 
 #include <optional>
@@ -8,20 +8,20 @@
 
 namespace ndfit::planner {
 
-/// The guarded form if the kernel allows it, and the looping forms that it allows and that suit the
-/// device.
-TwinForms forms_to_tune(const model::Safety& safety, const model::Device& device);
+/// The forms that the launch may have and that suit its device, the guarded one first.
+std::vector<TwinForm> forms_to_tune(const Request& request);
 
-/// This one form if the kernel allows it, and else only the guarded one.
-TwinForms form_or_guarded(const model::Safety& safety, TwinForm form);
+/// Whether a search has anything to try, in the kernel itself or in a twin.
+bool is_tunable(const Request& request);
 
 /// The plan in which each thread runs the passes of a block of this many work-items.
 std::optional<LaunchPlan> plan_of_passes(const Request& request, std::size_t block);
 
-/// The same for each size of block that is worth a trial, the most promising first.
-std::vector<LaunchPlan> plans_of_passes(const Request& request);
+/// The model's best plan in this form, if the launch may have it.
+std::optional<LaunchPlan> plan_in_form(Request request, TwinForm form);
 
-/// The best plan in the form of `request.twin` that changes the most. Nothing if none is allowed.
-std::optional<LaunchPlan> forced_plan(const Request& request);
+/// The same for the form that NDFIT_TWINS names, or else for the guarded one. With none, it takes
+/// the last of forms_to_tune.
+std::optional<LaunchPlan> forced_plan(Request request, TwinForm form);
 
 }  // namespace ndfit::planner

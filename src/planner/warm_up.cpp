@@ -64,7 +64,7 @@ std::vector<LaunchPlan> cover(const std::vector<LaunchPlan>& plans) {
 bool is_in_span(const Range& range, const Range& least, const Range& most) {
   for (unsigned d = 0; d < std::min(range.dims, 3U); ++d) {
     if (range.size[d] < least.size[d] || range.size[d] > most.size[d] ||
-        range.offset[d] != least.offset[d]) {
+        (range.offset[d] == 0) != (least.offset[d] == 0)) {
       return false;
     }
   }

@@ -6,7 +6,8 @@
 
 namespace ndfit::planner {
 
-/// Whether `range` lies in the span of sizes from `least` to `most`, at the offset of `least`.
+/// Whether `range` lies in the span of sizes from `least` to `most`, and has an offset in the same
+/// dimensions as `least`.
 bool is_in_span(const Range& range, const Range& least, const Range& most);
 
 /// A few launches whose shapes can serve every size from request.range to `most`, once they are

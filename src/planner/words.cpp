@@ -33,7 +33,8 @@ const char* describe(Reason reason) noexcept {
     case Reason::required_size: return "the kernel requires its local size";
     case Reason::unknown_kernel: return "ndfit cannot tell what the kernel depends on";
     case Reason::group_dependent: return "the kernel depends on its work-group";
-    case Reason::driver_is_good: return "no shape is predicted to beat the driver's";
+    case Reason::driver_is_good:
+      return "the driver's shape has no cliff that another is predicted to cure";
     case Reason::no_better_divisor:
       return "this kernel on this driver allows only divisors, and the range has no better one";
     case Reason::constrained: return "the best local size within the limits of caller and kernel";
@@ -44,7 +45,7 @@ const char* describe(Reason reason) noexcept {
     case Reason::slow_search: return "the driver would be slow to find a local size";
     case Reason::faster_on_balance: return "that is predicted to be faster, for no single reason";
     case Reason::fewer_compiles: return "the driver would compile the kernel again for its shape";
-    case Reason::tuned: return "tuning chose that shape, or had it on trial";
+    case Reason::tuned: return "tuning chose that shape";
     case Reason::refused:
       return "the driver refused ndfit's shape, or another thread was blocked on the queue";
     case Reason::unknown_order:

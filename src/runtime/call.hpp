@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/extent.hpp"
 #include "runtime/opencl.hpp"
 
 namespace ndfit::runtime {
@@ -61,6 +62,17 @@ struct Call {
     Call call = *this;
     call.local = other;
     return call;
+  }
+
+  /// A hash of the sizes and of `seed`, which is never zero unless they cannot be read.
+  std::uint64_t fingerprint(std::uint64_t seed) const {
+    if (dims > 3 || global == nullptr) return 0;
+    std::uint64_t hash = mixed(seed, {dims, local != nullptr ? 1U : 0U, 0});
+    for (cl_uint d = 0; d < dims; ++d) {
+      hash = mixed(hash,
+                   {global[d], local != nullptr ? local[d] : 0, offset != nullptr ? offset[d] : 0});
+    }
+    return hash | 1;
   }
 
   Options options() const {

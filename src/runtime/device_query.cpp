@@ -63,7 +63,6 @@ model::Device query_device(const OpenCl& cl, cl_device_id id) {
   model::Device device;
   device.compute_units = std::max(ask.get<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
   device.lanes = std::max(ask.get<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 1U);
-  if (const auto mhz = ask.get<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY)) device.clock_mhz = mhz;
   device.max_items_per_group =
       std::max<std::size_t>(ask.get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), 1);
   device.max_items_per_dim = ask.max_items_per_dim();

@@ -1,8 +1,5 @@
 #include "runtime/gate.hpp"
 
-#include <chrono>
-#include <cstdint>
-
 namespace ndfit::runtime {
 namespace {
 
@@ -10,29 +7,39 @@ namespace {
 // blocking call, which may take any time.
 constexpr std::chrono::milliseconds kPatience{2};
 
+// A quick holder wakes nobody when it leaves.
+constexpr std::chrono::microseconds kTimeBetweenLooks{50};
+
+using Clock = std::chrono::steady_clock;
+
 }  // namespace
 
-Gates::Pass::Pass(Gates& gates, const void* handle, Mode mode)
-    : stripe_(gates.stripes_[reinterpret_cast<std::uintptr_t>(handle) % kStripes]),
-      handle_(handle),
-      is_exclusive_(mode != Mode::shared) {
+void Gates::Pass::enter(Mode mode) {
   std::unique_lock lock(stripe_.mutex);
-  const auto may_enter = [this] { return !must_wait(); };
+  if (is_exclusive_) ++stripe_.exclusive_passes;
   if (mode == Mode::exclusive_if_soon && must_wait()) {
     // A thread that holds the gate exclusively only enqueues, so the wait for it is always short.
     is_exclusive_ = false;
-    stripe_.freed.wait(lock, may_enter);
+    wait(lock, Clock::time_point::max());
     is_exclusive_ = true;
-    is_exclusive_ = stripe_.freed.wait_for(lock, kPatience, may_enter);
+    wait(lock, Clock::now() + kPatience);
   }
-  if (mode == Mode::exclusive_if_free && must_wait()) is_exclusive_ = false;
-  stripe_.freed.wait(lock, may_enter);
+  if (is_exclusive_ && mode != Mode::exclusive && must_wait()) {
+    is_exclusive_ = false;
+    --stripe_.exclusive_passes;
+  }
+  wait(lock, Clock::time_point::max());
   next_ = stripe_.holders;
   stripe_.holders = this;
 }
 
-Gates::Pass::~Pass() {
+void Gates::Pass::wait(std::unique_lock<std::mutex>& lock, Clock::time_point until) {
+  while (must_wait() && Clock::now() < until) stripe_.freed.wait_for(lock, kTimeBetweenLooks);
+}
+
+void Gates::Pass::leave() {
   const std::lock_guard lock(stripe_.mutex);
+  if (is_exclusive_) --stripe_.exclusive_passes;
   Pass** link = &stripe_.holders;
   while (*link != this) link = &(*link)->next_;
   *link = next_;
@@ -40,6 +47,8 @@ Gates::Pass::~Pass() {
 }
 
 bool Gates::Pass::must_wait() const {
+  const bool is_held_quickly = handle_ != nullptr && stripe_.quick_handle == handle_;
+  if (is_exclusive_ && is_held_quickly && stripe_.quick_thread.load() != thread_) return true;
   for (const Pass* holder = stripe_.holders; holder != nullptr; holder = holder->next_) {
     if (holder->handle_ == handle_ && holder->thread_ != thread_ &&
         (is_exclusive_ || holder->is_exclusive_)) {

@@ -35,7 +35,11 @@ KernelRecord::KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id devi
   const source::KernelScan& own = scan.find(name);
   reason = own.reason;
   grid_stride_line = own.grid_stride_line;
+  may_hide_pointers = scan.may_hide_pointers;
   range_argument = find_range_argument(cl, handle, own);
+  own_argument_count =
+      range_argument.value_or(query<cl_uint>(cl.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS));
+  is_floating_point = own.is_floating_point;
   facts.safety = own.safety;
   if (own.safety.verdict == Verdict::guarded && !range_argument) facts.safety = {};
   facts.safety.takes_range = range_argument.has_value();
@@ -55,6 +59,10 @@ model::Kernel KernelRecord::current_facts() const {
   current.max_items_per_group = std::min(facts.max_items_per_group, accepted_items.load());
   current.max_tuned_items = std::min(facts.max_tuned_items, accepted_items.load());
   return current;
+}
+
+planner::Integers KernelRecord::integers_in(const Arguments& arguments) const {
+  return arguments.read([&](const auto& list) { return integers_of(list, is_floating_point); });
 }
 
 void KernelRecord::note_refusal(std::size_t items_per_group) {

@@ -5,12 +5,10 @@
 #include <tuple>
 
 #include "model/device.hpp"
-#include "runtime/opencl.hpp"
-#include "runtime/shape_budget.hpp"
-#include "runtime/twin.hpp"
+#include "runtime/compile_history.hpp"
+#include "runtime/twins.hpp"
 #include "source/scan.hpp"
 #include "store/results.hpp"
-#include "tuning/learner.hpp"
 
 namespace ndfit::runtime {
 
@@ -23,7 +21,8 @@ std::optional<cl_uint> find_range_argument(const OpenCl& cl, cl_kernel kernel,
 using GroupLimits = std::tuple<std::size_t, Extent, cl_ulong>;
 GroupLimits query_group_limits(const OpenCl& cl, cl_kernel kernel, cl_device_id device);
 
-/// What the runtime knows of one kernel of one build on one device. It holds no OpenCL object.
+/// What the runtime knows of one kernel of one build on one device. It holds no OpenCL object
+/// but those of its twins.
 struct KernelRecord {
   KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id device_id,
                std::shared_ptr<const model::Device> device_facts, const source::ProgramScan& scan,
@@ -38,23 +37,33 @@ struct KernelRecord {
   /// Makes the cache plan this kernel's launches afresh.
   void forget_plans();
 
+  planner::Integers integers_in(const Arguments& arguments) const;
+
   std::string name;
   std::shared_ptr<const model::Device> device;
   model::Kernel facts;
   source::Finding reason;
   unsigned grid_stride_line = 0;  ///< See source::KernelScan.
+  bool may_hide_pointers = true;  ///< See source::ProgramScan.
   std::string build_options{};    ///< Only the layer fills this in, for the report.
   store::Key store_key;
   std::uint64_t id;  ///< The same for the same code on the same device, in any process.
   planner::TunedShapes tuned;
   std::optional<cl_uint> range_argument;
-  std::weak_ptr<Twin> twin;  ///< Empty if it can have none. The layer owns it.
-  TwinForms twin_forms;      ///< Those that it has, or will have once it is built.
+  cl_uint own_argument_count;           ///< NDFIT_RANGE does not count.
+  std::vector<bool> is_floating_point;  ///< See source::KernelScan.
+  std::shared_ptr<Twins> twins;         ///< Null unless one is stored, forced or may be rehearsed.
 
   std::atomic<std::uint64_t> plan_key{0};  ///< Never shared with another record.
   std::atomic<std::size_t> accepted_items{kNoLimit};
-  ShapeBudget shapes;
-  tuning::Learner learner;
+  CompileHistory compiles;
+};
+
+/// The kernel of one launch.
+struct FoundKernel {
+  std::shared_ptr<KernelRecord> record;
+  /// Null if they cannot be seen, or are of no use. They live as long as the kernel object.
+  const Arguments* arguments = nullptr;
 };
 
 }  // namespace ndfit::runtime

@@ -62,16 +62,17 @@ cl_int Launcher::enqueue_task(const KernelRecord* kernel, const Call& call) noex
   return cl_.clEnqueueTask(call.queue, call.kernel, call.wait_count, call.wait_list, call.event);
 }
 
-cl_int Launcher::enqueue(KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
+cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
                          Fallback fallback, Receipt& receipt) noexcept {
-  if (plan.on_twin()) return enqueue_on_twin(kernel, call, plan, receipt);
+  if (plan.on_twin()) return enqueue_on_twin(found, call, plan, fallback, receipt);
+  KernelRecord& kernel = *found.record;
 
   // Two threads may enqueue one kernel at once, but may not set its arguments at once.
   std::optional<Gates::Pass> arguments;
   if (kernel.range_argument) arguments.emplace(gates_, call.kernel, Gates::Mode::exclusive);
 
   if (plan.strategy == Strategy::plain) {
-    set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
+    if (kernel.range_argument) set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
     return receipt.wants_events ? enqueue_whole(call, receipt).code : enqueue_plain(call);
   }
 
@@ -92,34 +93,32 @@ cl_int Launcher::enqueue(KernelRecord& kernel, const Call& call, const LaunchPla
   return code;
 }
 
-cl_int Launcher::enqueue_on_twin(KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
-                                 Receipt& receipt) {
-  const std::shared_ptr<Twin> twin = kernel.twin.lock();
-  const auto outcome = twin ? try_twin(*twin, call, plan, receipt) : std::nullopt;
+cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
+                                 Fallback fallback, Receipt& receipt) {
+  Twins& twins = *found.record->twins;
+  Twin* twin = twins.find(plan);
+  const auto outcome =
+      twin != nullptr ? try_twin(*twin, *found.arguments, call, plan, receipt) : std::nullopt;
   if (outcome && outcome->has_started) return outcome->code;
+  if (fallback == Fallback::none) return outcome ? outcome->code : CL_INVALID_KERNEL;
 
   receipt.fell_back = true;
   const cl_int code = enqueue_plain(call);
-  if (code != CL_SUCCESS || !outcome) return code;
-  // A trial may go above the limit that the driver reports, and must then expect a refusal.
-  if (may_blame_local_size(outcome->code) && !has_one_thread_per_group(plan.twin_form) &&
-      volume(plan.local) > kernel.facts.max_items_per_group) {
-    kernel.note_refusal(volume(plan.local));
-  } else {
-    twin->give_up("the driver refused its launch");
-  }
+  if (code == CL_SUCCESS && outcome) twins.give_up(*twin, "the driver refused its launch");
   return code;
 }
 
-// Nothing if the launch did not reach the driver.
-std::optional<Launcher::Outcome> Launcher::try_twin(Twin& twin, Call call, const LaunchPlan& plan,
+// Nothing if another thread keeps the twin busy.
+std::optional<Launcher::Outcome> Launcher::try_twin(Twin& twin, const Arguments& arguments,
+                                                    Call call, const LaunchPlan& plan,
                                                     Receipt& receipt) {
   std::unique_lock lock(twin.launch_mutex, std::try_to_lock);
   if (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kPatienceForTwin)) {
     return std::nullopt;
   }
-  call.kernel = twin.wrapper_for(plan, call.kernel);
-  if (call.kernel == nullptr) return std::nullopt;
+  const auto prepare = [&](const ArgumentList& list) { return twin.wrapper_for(cl_, plan, list); };
+  call.kernel = or_else([&] { return arguments.read(prepare); }, [] { return cl_kernel(); });
+  if (call.kernel == nullptr) return Outcome{CL_INVALID_KERNEL_ARGS, /*has_started=*/false};
   const Piece piece = twin::launch_of(plan);
   return enqueue_whole(call.over(piece), receipt);
 }
@@ -167,8 +166,6 @@ Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Ca
     const cl_int code = cl_.clGetCommandQueueInfo(call.queue, CL_QUEUE_PROPERTIES,
                                                   sizeof properties, &properties, nullptr);
     if (code != CL_SUCCESS) return {code, /*has_started=*/false};
-    if (hidden_profiling_.has(call.queue))
-      properties &= ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
   }
   const EventNeeds needs = event_needs(driver, call, receipt, properties);
 

@@ -4,7 +4,6 @@
 #include "runtime/call.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/guard_argument.hpp"
-#include "runtime/hidden_profiling.hpp"
 #include "runtime/kernel_record.hpp"
 #include "runtime/split_events.hpp"
 
@@ -30,8 +29,8 @@ class Launcher {
   };
 
   /// Runs `call` in the shape of `plan`, which must be safe for it. No item ever runs twice.
-  cl_int enqueue(KernelRecord& kernel, const Call& call, const LaunchPlan& plan, Fallback fallback,
-                 Receipt& receipt) noexcept;
+  cl_int enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
+                 Fallback fallback, Receipt& receipt) noexcept;
 
   /// Makes the call as it is, but never between the pieces of another thread's launch.
   cl_int enqueue_plain(const Call& call) noexcept;
@@ -40,7 +39,7 @@ class Launcher {
   cl_int enqueue_task(const KernelRecord* kernel, const Call& call) noexcept;
 
   Gates& gates() { return gates_; }
-  HiddenProfiling& hidden_profiling() { return hidden_profiling_; }
+  const OpenCl& table() const { return cl_; }
   SplitEvents& events() { return events_; }
 
  private:
@@ -51,9 +50,10 @@ class Launcher {
 
   /// Sets the kernel's NDFIT_RANGE, if it has one. False if the driver refuses.
   bool set_guard(const KernelRecord& kernel, cl_kernel handle, const GuardArgument& value) const;
-  cl_int enqueue_on_twin(KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
-                         Receipt& receipt);
-  std::optional<Outcome> try_twin(Twin& twin, Call call, const LaunchPlan& plan, Receipt& receipt);
+  cl_int enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
+                         Fallback fallback, Receipt& receipt);
+  std::optional<Outcome> try_twin(Twin& twin, const Arguments& arguments, Call call,
+                                  const LaunchPlan& plan, Receipt& receipt);
   Outcome enqueue_planned(const KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
                           Fallback fallback, Receipt& receipt);
   Outcome enqueue_whole(Call call, Receipt& receipt);
@@ -63,7 +63,6 @@ class Launcher {
 
   const OpenCl& cl_;
   Gates gates_;
-  HiddenProfiling hidden_profiling_;
   SplitEvents events_;
 };
 

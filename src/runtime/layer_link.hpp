@@ -28,22 +28,13 @@ struct LayerLink {
   void (*release_caches)() = nullptr;
 };
 
-/// Version 1, of release 0.1, in which library and layer each ran an engine. It has no room for a
-/// version, which is why the later ones go by another name.
-struct FirstLayerLink {
-  static constexpr const char* kName = "ndfitLayerLink";
+/// The name by which the library and the layer of release 0.1 look for each other. They cannot work
+/// with later ones, which would reshape their pieces once more. So a later one stands aside.
+inline constexpr const char* kOldLinkName = "ndfitLayerLink";
 
-  bool takes_launches;  ///< A plain call gets all that the drop-in function would give it.
-
-  /// Between these, the calling thread's launches of the kernel are pieces of `plan`.
-  void (*begin_launch)(cl_command_queue, cl_kernel, const Plan*);
-  void (*end_launch)();
-};
-
-/// Null if no layer offers this link.
-template <typename Link = LayerLink>
-const Link* find_layer(const OpenCl& cl) {
-  return static_cast<const Link*>(cl.clGetExtensionFunctionAddress(Link::kName));
+/// Null if no layer offers the link.
+inline const LayerLink* find_layer(const OpenCl& cl) {
+  return static_cast<const LayerLink*>(cl.clGetExtensionFunctionAddress(LayerLink::kName));
 }
 
 }  // namespace ndfit::runtime

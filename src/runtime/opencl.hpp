@@ -1,6 +1,8 @@
 // The table of OpenCL functions that the runtime calls through, and helpers on top of it.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -111,5 +113,26 @@ class Owned {
 
 template <typename Handle>
 Owned(Handle, cl_int(CL_API_CALL*)(Handle)) -> Owned<Handle>;
+
+/// Calls a clCreate... function, whose last parameter receives the error.
+template <typename Handle, typename Function, typename... Values>
+Owned<Handle> create(cl_int(CL_API_CALL* release)(Handle), Function function, Values... values) {
+  cl_int code = CL_SUCCESS;
+  Owned<Handle> handle(function(values..., &code), release);
+  check(code);
+  return handle;
+}
+
+/// Has the driver call `action` once the event's command has ended, and then destroy it. If the
+/// driver will not, the action is destroyed at once.
+inline void when_ended(const OpenCl& cl, cl_event event, std::function<void()> action) {
+  using Action = std::function<void()>;
+  const auto call = [](cl_event /*event*/, cl_int /*status*/, void* data) {
+    const std::unique_ptr<Action> owner(static_cast<Action*>(data));
+    quietly([&] { (*owner)(); });
+  };
+  auto* data = new Action(std::move(action));
+  if (cl.clSetEventCallback(event, CL_COMPLETE, call, data) != CL_SUCCESS) delete data;
+}
 
 }  // namespace ndfit::runtime

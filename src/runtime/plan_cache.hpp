@@ -1,69 +1,59 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
-#include <vector>
 
-#include "planner/rules.hpp"
-#include "runtime/kernel_record.hpp"
+#include "planner/tuned.hpp"
 
 namespace ndfit::runtime {
 
-/// All that a plan depends on, beside the kernel's record.
-struct Question {
+/// What ndfit may do to a launch, beside what its kernel's verdict allows.
+enum class Leave : std::uint8_t {
+  none,           ///< It is switched off.
+  keep_local,     ///< A given local size stays.
+  replace_tuned,  ///< A stored result may replace a given local size.
+  replace_local,  ///< So may the estimate.
+};
+
+/// All that a plan depends on.
+struct PlanKey {
+  bool operator==(const PlanKey& other) const;
+
+  std::uint64_t kernel = 0;  ///< KernelRecord::plan_key.
   Range range;
-  Options options{};
-  bool is_disabled = false;
-  planner::Choice choice{};  ///< If it is not legal for the range, the usual one stands in.
-  bool overrides_local = false;
-  model::Twin twin{};
+  Options options;
+  Leave leave = Leave::none;
+  unsigned twins = 0;  ///< Zero if no twin can run the launch. Else it grows with each change.
+  planner::Match result{};
 };
 
-struct Answer {
-  LaunchPlan plan;
-  bool may_learn = false;     ///< Other shapes may be tried.
-  bool has_repeated = false;  ///< The question was asked not long ago.
-  bool may_have_twin = false;
-  planner::TwinProspect twin_prospect{};  ///< Only if the question has no twin.
-};
-
-/// Plans launches and remembers the latest plans, in a table of fixed size.
+/// Remembers the latest plans, in a table of fixed size. It may be used from any thread.
 class PlanCache {
  public:
-  /// To ration compiles is to give a new size a shape that is already compiled, and its best shape
-  /// only if it comes back. So the same launch may get different shapes.
-  PlanCache(bool logs, bool rations_compiles)
-      : logs_(logs), rations_compiles_(rations_compiles), sets_(kSets) {}
+  /// False, with no change to `plan`, if there is none. Allocates nothing.
+  bool find(const PlanKey& key, LaunchPlan& plan);
 
-  /// Allocates nothing, unless it logs.
-  Answer plan(KernelRecord& kernel, const Question& question);
+  void remember(const PlanKey& key, const LaunchPlan& plan);
 
  private:
   static constexpr std::size_t kSets = 256;
   static constexpr std::size_t kWays = 4;
 
   struct Slot {
-    std::uint64_t plan_key = 0;
-    bool is_disabled = false;
-    bool overrides_local = false;
-    bool is_provisional = false;  // A better plan needs a compile, if this range comes back.
-    bool has_twin = false;
-    bool has_twin_prospect = false;
-    planner::Choice choice;
-    Answer answer;
+    PlanKey key;
+    LaunchPlan plan;
   };
 
+  // Its slots are made when they are first needed, since most programs use only a few.
   struct Set {
     std::mutex mutex;
-    std::array<Slot, kWays> slots;
+    std::vector<Slot> slots;
     std::size_t next_victim = 0;
   };
 
-  static void weigh_twin(const KernelRecord& kernel, const Question& question, Slot& slot);
-  Slot decide(KernelRecord& kernel, const Question& question, bool has_repeated) const;
+  Set& set_of(const PlanKey& key);
 
-  bool logs_;
-  bool rations_compiles_;
-  std::vector<Set> sets_;
+  std::array<Set, kSets> sets_;
 };
 
 }  // namespace ndfit::runtime

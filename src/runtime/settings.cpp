@@ -49,7 +49,7 @@ Settings Settings::from_environment() {
   Settings settings;
   settings.disabled = is_switched_on("NDFIT_DISABLE");
   settings.log = is_switched_on("NDFIT_LOG");
-  settings.learns = is_switched_on("NDFIT_LEARN", /*if_unset=*/true);
+  settings.may_use_history = is_switched_on("NDFIT_LEARN", /*if_unset=*/true);
   settings.overrides_local = is_switched_on(kOverrideVariable);
   read_twins(settings);
   settings.store_folder = system::path_in_environment("NDFIT_STORE");

@@ -16,17 +16,12 @@ inline constexpr const char* kLedgerVariable = "NDFIT_RUN_LEDGER";
 inline constexpr const char* kLayersVariable = "NDFIT_RUN_LAYERS";
 inline constexpr const char* kObserveVariable = "NDFIT_RUN_OBSERVE";
 
-enum class TwinUse { never, where_it_pays, always };
+enum class TwinUse { never, where_stored, always };
 
 struct Settings {
   static Settings from_environment();
 
-  /// `twins`, less what the other settings rule out. A twin that is built when it pays arrives in
-  /// the middle of a run, and so would break the promise of NDFIT_LEARN=0.
-  TwinUse twin_use() const {
-    if (disabled || only_observes) return TwinUse::never;
-    return learns || twins == TwinUse::always ? twins : TwinUse::never;
-  }
+  bool allows_twins() const { return twins != TwinUse::never && !disabled && !only_observes; }
 
   /// NDFIT_DISABLE: make plain calls only.
   bool disabled = false;
@@ -34,9 +29,9 @@ struct Settings {
   /// NDFIT_LOG: print each new decision on stderr.
   bool log = false;
 
-  /// NDFIT_LEARN, which is on unless it is switched off: try other shapes on the program's
-  /// launches.
-  bool learns = true;
+  /// NDFIT_LEARN, which is on unless it is switched off: to save compiles, a launch's shape may
+  /// depend on the sizes that came before it.
+  bool may_use_history = true;
 
   /// NDFIT_OVERRIDE_LOCAL: where a kernel cannot see its groups, a given local size is only a
   /// suggestion.
@@ -44,20 +39,21 @@ struct Settings {
 
   /// NDFIT_TWINS, which is a switch that is on unless it is switched off, or "always", or a form's
   /// name.
-  TwinUse twins = TwinUse::where_it_pays;
+  TwinUse twins = TwinUse::where_stored;
   /// With `always`, none stands for the forms that suit the device.
   TwinForm forced_form = TwinForm::none;
   std::string unknown_twins_word{};  ///< Set if it is none of these. It then counts as on.
 
-  /// No variable sets this, but `ndfit run --tune` does: spend much more on those trials.
-  bool searches_harder = false;
+  /// No variable sets this, but `ndfit run --compare` does: reshaped launches take turns with
+  /// launches as written.
+  bool compares = false;
 
   /// NDFIT_STORE, or else ndfit's folder in XDG_DATA_HOME, or on Windows in LOCALAPPDATA: where
   /// tuned results are kept. If it is empty, there are none.
   std::filesystem::path store_folder{};
 
-  /// In XDG_CACHE_HOME, which is where programs keep their binaries too: where the layer keeps the
-  /// source of each binary. If it is empty, none is kept.
+  /// In XDG_CACHE_HOME, which is where programs keep their binaries too: where `ndfit run` keeps
+  /// the source of each binary. If it is empty, none is kept.
   std::filesystem::path known_binaries_folder{};
 
   /// NDFIT_RUN_OBSERVE: the layer leaves the shape of OpenCL's own calls alone. It is not kept in

@@ -30,6 +30,12 @@ SplitEvents::Finished SplitEvents::times_of(const Running& launch) const {
           time_of(cl_, launch.timed, CL_PROFILING_COMMAND_END)};
 }
 
+bool SplitEvents::is_over(const Running& launch) const {
+  return std::all_of(launch.pieces.rbegin(), launch.pieces.rend(), [&](const auto& piece) {
+    return piece.get() == nullptr || has_ended(cl_, piece.get());
+  });
+}
+
 void SplitEvents::sweep(std::size_t most_unfinished) {
   for (std::size_t unfinished = 0; unfinished < most_unfinished;) {
     std::shared_ptr<const Running> launch;  // released after the lock
@@ -39,10 +45,7 @@ void SplitEvents::sweep(std::size_t most_unfinished) {
     running_.pop_front();
     lock.unlock();
 
-    const bool is_over = std::all_of(
-        launch->pieces.rbegin(), launch->pieces.rend(),
-        [&](const auto& piece) { return piece.get() == nullptr || has_ended(cl_, piece.get()); });
-    if (!is_over) {
+    if (!is_over(*launch)) {
       ++unfinished;
       lock.lock();
       running_.push_back(launch);
@@ -69,6 +72,22 @@ void SplitEvents::keep_times(cl_event event, const Finished& times) {
 }
 
 void SplitEvents::release_finished() { sweep(kUnfinishedAtARelease); }
+
+void SplitEvents::release_when_finished() {
+  release_finished();
+  std::unique_lock lock(mutex_);
+  const std::vector<std::shared_ptr<const Running>> launches(running_.begin(), running_.end());
+  running_.clear();
+  lock.unlock();
+  for (const auto& launch : launches) {
+    for (const Owned<cl_event>& piece : launch->pieces) {
+      if (piece.get() == nullptr) continue;
+      when_ended(cl_, piece.get(), [this, launch, event = piece.get()] {
+        if (event == launch->timed) keep_times(event, times_of(*launch));
+      });
+    }
+  }
+}
 
 cl_int SplitEvents::profiling_info(cl_event event, cl_profiling_info key, std::size_t size,
                                    void* value, std::size_t* size_ret) {

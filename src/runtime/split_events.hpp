@@ -38,6 +38,10 @@ class SplitEvents {
   /// Lets go of the launches that have finished, keeping their times.
   void release_finished();
 
+  /// Lets go of each launch as soon as it ends, with no further call. Its events keep its context
+  /// alive, and the program may be waiting for that to go.
+  void release_when_finished();
+
  private:
   struct Running {
     PieceEvents pieces;
@@ -56,6 +60,7 @@ class SplitEvents {
     Finished finished{};
   };
 
+  bool is_over(const Running& launch) const;
   void sweep(std::size_t most_unfinished);
   Finished times_of(const Running& launch) const;
   void keep_times(cl_event event, const Finished& times);

@@ -165,6 +165,7 @@ std::optional<Value> Walker::image_access(std::string_view name,
   }
   tally_.count(1);
   tally_.add_access(address, kImageStepBytes[0], is_store);
+  tally_.mark_image_access(is_store);
   return Value{&opaque_type(), {unknown_in(ids_of(address))}};
 }
 

@@ -16,6 +16,10 @@ class Tally {
 
   void count(double operations) { work_.operations += operations * repeats_; }
   void mark_serial() { work_.is_serial = true; }
+  void mark_image_access(bool is_store) {
+    work_.uses_images = true;
+    work_.writes_images = work_.writes_images || is_store;
+  }
 
   /// `address` counts bytes, and `element_bytes` is the size of what lies there.
   void add_access(const Number& address, double element_bytes, bool is_store);

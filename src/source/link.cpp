@@ -40,6 +40,7 @@ void limit(KernelScan& kernel, const KernelScan* group, const KernelScan* size) 
 
 // A wait rules out more than any other use of the group does, so it becomes the reason.
 void limit_to_plain_call(KernelScan& kernel, const KernelScan& waiting) {
+  if (!kernel.safety.sees_groups) kernel.safety.only_waits = waiting.safety.only_waits;
   limit(kernel, &waiting, nullptr);
   kernel.reason = waiting.reason;
   kernel.safety.allows_twin = kernel.safety.allows_item_loops = kernel.safety.allows_passes = false;

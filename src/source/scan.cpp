@@ -5,6 +5,7 @@
 
 #include "source/compiler_macros.hpp"
 #include "source/grid_stride.hpp"
+#include "source/hidden_pointers.hpp"
 #include "source/hints.hpp"
 #include "source/reader.hpp"
 #include "source/routines.hpp"
@@ -45,6 +46,7 @@ class Scanner {
     within_limits([&] { reach_.emplace(unit_, program_, is_part_); });
     if (!reach_) reach_.emplace(unit_, program_, is_part_);
 
+    result_.may_hide_pointers = may_hide_pointers(unit_);
     result_.functions.reserve(program_.functions.size());
     for (const Function& function : program_.functions) {
       result_.functions.push_back(judge(function, unit_, program_, *reach_));

@@ -107,6 +107,7 @@ struct ProgramScan {
   std::vector<KernelScan> functions;  ///< In the order of the source.
   KernelScan unlisted;                ///< Stands for any other name, and is always unknown.
   bool non_uniform_groups = false;    ///< The build options allow a short last group.
+  bool may_hide_pointers = true;      ///< See hidden_pointers.hpp.
   std::uint64_t digest = 0;           ///< Of the tokens of all files, and the options.
 
   const KernelScan& find(std::string_view name) const;

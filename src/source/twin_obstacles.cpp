@@ -13,7 +13,7 @@ constexpr std::string_view kReplaced =
 // A twin's own lines need these to mean what they do in OpenCL C.
 constexpr std::string_view kReliedOn =
     "__kernel void if else for break return enum int unsigned long size_t __attribute__ "
-    "__always_inline__";
+    "__always_inline__ __flatten__";
 
 constexpr std::string_view kOwnNames = "ndfit_twin*";
 

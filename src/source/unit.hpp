@@ -36,6 +36,7 @@ class Unit {
   /// Where drivers look for an include, other than beside the file that names it.
   std::vector<std::filesystem::path> search_paths(const std::string& name) const;
 
+  const std::deque<File>& files() const { return files_; }
   const File& main_file() const { return files_.front(); }
   const std::string& path_of(const Token& token) const { return paths_[token.file]; }
   std::size_t token_count() const { return token_count_; }

@@ -121,10 +121,15 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
   }
 
   // A loop that waits ends only if the driver runs the work-items in an order that suits it, and
-  // any other shape may change that order. No guard or edit helps, so this reason comes first.
-  const Evidence* group =
-      features.first_of({Feature::waits, Feature::collective, Feature::group, Feature::group_count,
+  // any other shape may change that order. No guard helps, so this reason comes first. But a masked
+  // kernel was written for ndfit's shapes, and would go wrong in the driver's.
+  const Evidence* wait = guard && guard->masks ? nullptr : features[Feature::waits];
+  const Evidence* use_of_group =
+      features.first_of({Feature::collective, Feature::group, Feature::group_count,
                          Feature::required_size, Feature::assembly, Feature::written_struct});
+  const Evidence* group =
+      features[Feature::waits] != nullptr ? features[Feature::waits] : use_of_group;
+  kernel.safety.only_waits = wait != nullptr && use_of_group == nullptr;
   const Evidence* size = features.first_of({Feature::size, Feature::offset});
   kernel.safety.sees_groups = group != nullptr;
   // Assembly, and built-ins such as __builtin_alloca, can take any amount of the stack. A struct
@@ -133,7 +138,7 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
   if (features.first_of({Feature::assembly, Feature::written_struct}) == nullptr) {
     kernel.safety.private_bytes = reach.private_bytes_of(function);
   }
-  if (guard && defeat == nullptr && features[Feature::waits] == nullptr) {
+  if (guard && defeat == nullptr && wait == nullptr) {
     kernel.safety.verdict = Verdict::guarded;
     kernel.safety.guarded_dims = guard->dims;
     kernel.reason = unit.finding(Cause::guard, guard->place);

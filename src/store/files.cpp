@@ -1,36 +1,36 @@
 #include "store/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cinttypes>
 #include <cstdio>
 
 namespace ndfit::store {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kFirstReleaseDraftPrefix = ".draft-";
-
-void remove_drafts(const fs::path& folder, const fs::path& prefix) {
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); entry != end(entry); entry.increment(error)) {
-    const bool is_draft = entry->path().filename().native().rfind(prefix.native(), 0) == 0;
-    if (is_draft) system::remove_if_abandoned(entry->path());
-  }
-}
-
-}  // namespace
 
 void write_atomically(const fs::path& path, const std::string& bytes, fs::perms permissions) {
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
   fs::create_directories(folder);
-  remove_drafts(folder, system::kDraftPrefix);
+  remove_abandoned_drafts(folder);
   system::replace_file(path, bytes, permissions);
 }
 
-void remove_abandoned_drafts(const fs::path& own_folder) {
-  remove_drafts(own_folder, system::kDraftPrefix);
-  remove_drafts(own_folder, kFirstReleaseDraftPrefix);
+void remove_abandoned_drafts(const fs::path& folder) {
+  const fs::path prefix = system::kDraftPrefix;
+  for (const fs::path& path : paths_in(folder)) {
+    if (path.filename().native().rfind(prefix.native(), 0) == 0) system::remove_if_abandoned(path);
+  }
+}
+
+std::vector<fs::path> paths_in(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); entry != end(entry); entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
 }
 
 std::string hex(std::uint64_t digest) {

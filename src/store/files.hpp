@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "system/files.hpp"
 
@@ -17,9 +18,11 @@ using system::read_file;
 void write_atomically(const std::filesystem::path& path, const std::string& bytes,
                       std::filesystem::perms permissions);
 
-/// Removes the drafts that killed writers of any release left. The folder must be ndfit's own,
-/// because the first release gave its drafts a name that a user's file could have too.
-void remove_abandoned_drafts(const std::filesystem::path& own_folder);
+/// Removes the drafts that killed writers left.
+void remove_abandoned_drafts(const std::filesystem::path& folder);
+
+/// Sorted. A folder that cannot be read is empty.
+std::vector<std::filesystem::path> paths_in(const std::filesystem::path& folder);
 
 /// Sixteen hexadecimal digits.
 std::string hex(std::uint64_t digest);

@@ -131,8 +131,8 @@ void check_envelope(const Document& document, const Format& format) {
 
 }  // namespace
 
-Json envelope(const Format& format, int version) {
-  return {{kNameKey, format.name}, {kVersionKey, version}};
+Json envelope(const Format& format) {
+  return {{kNameKey, format.name}, {kVersionKey, format.newest_version}};
 }
 
 Document parse_json(std::string_view bytes, const Format& format) {

@@ -31,10 +31,8 @@ struct BadFile : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The first keys of a file. A writer may choose an older version where that can hold the content,
-/// so that older releases can read it.
-Json envelope(const Format& format, int version);
-inline Json envelope(const Format& format) { return envelope(format, format.newest_version); }
+/// The first keys of a file, which is always written in the newest version.
+Json envelope(const Format& format);
 
 /// These throw BadFile unless the bytes are within the limits above, and of the format in a version
 /// that this release reads.

@@ -11,10 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Version 2 may have null for the local size, the local size of a twin, or a given one. Any other
-// winner is written as version 1, whose readers ignore the keys that they do not know.
-constexpr Format kFormat{"ndfit-tuned", 1, 2};
-constexpr const char* kAgainstWritten = "as-written";
+constexpr Format kFormat{"ndfit-tuned", 1, 3};
 constexpr std::size_t kMaxFileBytes = 65536;
 constexpr auto kPermissions = fs::perms(0644);
 
@@ -32,39 +29,45 @@ std::optional<Extent> read_extent(const Document& list) {
   return extent;
 }
 
-// False if it is damaged, or names a form that only a later release has.
-bool read_twin(const Document& json, planner::TunedShape& shape) {
-  if (json.contains("given_local")) {
-    const auto given = read_extent(json["given_local"]);
-    if (!given) return false;
-    shape.given_local = *given;
+// An extent that must be there, where null stands for zeros.
+Extent extent_or_null(const Document& list) {
+  const auto extent = list.is_null() ? Extent{} : read_extent(list);
+  if (!extent) throw BadFile("has a size that is not one to three positive numbers");
+  return *extent;
+}
+
+TwinForm form_named(const std::string& text) {
+  const auto form = twin_form_named(text);
+  if (!form) throw BadFile("names a form of twin that needs a newer ndfit");
+  return *form;
+}
+
+// There `local` is the twin's, if that has won.
+void read_rest_of_versions_1_and_2(const Document& json, planner::TunedShape& shape) {
+  shape.is_against_written = json.value("baseline", "") == "as-written";
+  if (!json.value("twin_won", false)) return;
+  shape.twin = {shape.local, form_named(json.value("twin_form", name(TwinForm::guarded)))};
+  shape.local = extent_or_null(json.value("local_without_twin", Document()));
+}
+
+void read_rest(const Document& json, planner::TunedShape& shape) {
+  if (const Document& twin = json.at("twin"); !twin.is_null()) {
+    shape.twin = {extent_or_null(twin.at("local")), form_named(twin.at("form"))};
   }
-  if (!json.contains("twin_won")) return true;
-  shape.twin = json["twin_won"].get<bool>() ? planner::TwinRecord::won : planner::TwinRecord::lost;
-  const auto form = twin_form_named(json.value("twin_form", name(TwinForm::guarded)));
-  if (!form) return false;
-  shape.win = {*form, json.value("twin_launch_ms", 0.0),
-               read_extent(json.value("local_without_twin", Document())).value_or(Extent{})};
-  return true;
+  shape.is_complete = json.at("search_is_complete");
+  if (!json.at("integers").is_null()) shape.conditions = planner::Conditions{json["integers"]};
 }
 
 std::optional<Result> read_result(const fs::path& path) try {
   const auto bytes = read_file(path, kMaxFileBytes);
   if (!bytes || bytes->size() > kMaxFileBytes) return std::nullopt;
   const Document json = parse_json(*bytes, kFormat);
-  const auto size = read_extent(json.at("size"));
-  const bool nothing_won = version_of(json) >= 2 && json.at("local").is_null();
-  const auto local = nothing_won ? Extent{} : read_extent(json.at("local"));
-  if (!size || !local) return std::nullopt;
-  planner::TunedShape shape{{}, *local, json.at("speedup")};
+  planner::TunedShape shape{{}, extent_or_null(json.at("local")), json.at("speedup")};
+  shape.range.size = extent_or_null(json.at("size"));
   shape.range.dims = json["size"].size();
-  shape.range.size = *size;
-  shape.is_against_written = json.value("baseline", "") == kAgainstWritten;
-  shape.is_complete = json.value("search_is_complete", false);
-  if (!read_twin(json, shape)) return std::nullopt;
-  for (const Document& each : json.value("tried", Document::array())) {
-    if (const auto tried = read_extent(each)) shape.tried.push_back(*tried);
-  }
+  shape.given_local = extent_or_null(json.value("given_local", Document()));
+  if (!is_set(shape.range.size)) return std::nullopt;
+  (version_of(json) < 3 ? read_rest_of_versions_1_and_2 : read_rest)(json, shape);
   return Result{{json.at("device"), json.at("compute_units"), json.at("driver_version"),
                  json.at("kernel"), json.at("source_digest")},
                 shape};
@@ -74,50 +77,52 @@ std::optional<Result> read_result(const fs::path& path) try {
   return std::nullopt;
 }
 
+Json integers_json(const planner::TunedShape& shape) {
+  return shape.conditions ? Json(shape.conditions->values) : Json();
+}
+
 std::string text_of(const Result& result) {
   const auto& [key, shape] = result;
   const auto list = [dims = shape.range.dims](const Extent& extent) {
-    return std::vector(extent.begin(), extent.begin() + dims);
+    return is_set(extent) ? Json(std::vector(extent.begin(), extent.begin() + dims)) : Json();
   };
-  const bool suits_version_1 =
-      is_set(shape.local) && shape.twin != planner::TwinRecord::won && !is_set(shape.given_local);
-  Json json = envelope(kFormat, suits_version_1 ? 1 : 2);
+  Json twin;
+  if (shape.twin)
+    twin = {{"form", name(shape.twin->twin_form)}, {"local", list(shape.twin->local)}};
+  Json json = envelope(kFormat);
   json.update({{"device", key.device},
                {"compute_units", key.compute_units},
                {"driver_version", key.driver_version},
                {"kernel", key.kernel},
                {"source_digest", key.source_digest},
                {"size", list(shape.range.size)},
-               {"local", is_set(shape.local) ? Json(list(shape.local)) : Json()},
-               {"speedup", shape.speedup}});
-  if (shape.is_against_written) {
-    json.update({{"baseline", kAgainstWritten},
-                 {"search_is_complete", shape.is_complete},
-                 {"tried", Json::array()}});
-    for (const Extent& tried : shape.tried) json["tried"].push_back(list(tried));
-  }
-  if (shape.twin != planner::TwinRecord::untried) {
-    json["twin_won"] = shape.twin == planner::TwinRecord::won;
-  }
-  if (shape.twin == planner::TwinRecord::won) {
-    const Extent& without = shape.win.local_without_twin;
-    json.update({{"twin_form", name(shape.win.form)},
-                 {"twin_launch_ms", shape.win.launch_ms},
-                 {"local_without_twin", is_set(without) ? Json(list(without)) : Json()}});
-  }
-  if (is_set(shape.given_local)) json["given_local"] = list(shape.given_local);
+               {"given_local", list(shape.given_local)},
+               {"integers", integers_json(shape)},
+               {"local", list(shape.local)},
+               {"twin", twin},
+               {"speedup", shape.speedup},
+               {"search_is_complete", shape.is_complete}});
   return json.dump(2) + '\n';
 }
 
-// Sorted. A folder that cannot be read is empty.
-std::vector<fs::path> paths_in(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); entry != end(entry); entry.increment(error)) {
-    paths.push_back(entry->path());
+// "1920x1080-in-16x16-for-0123456789abcdef"
+std::string stem_of(const planner::TunedShape& shape) {
+  const unsigned dims = shape.range.dims;
+  std::string stem = to_text(shape.range.size, dims);
+  if (is_set(shape.given_local)) stem += "-in-" + to_text(shape.given_local, dims);
+  if (shape.conditions) stem += "-for-" + hex(source::digest(integers_json(shape).dump()));
+  return stem;
+}
+
+bool supersedes(const planner::TunedShape& newer, const planner::TunedShape& older) {
+  if (newer.range.dims != older.range.dims || newer.range.size != older.range.size ||
+      newer.given_local != older.given_local) {
+    return false;
   }
-  std::sort(paths.begin(), paths.end());
-  return paths;
+  if (!newer.conditions || !older.conditions) return true;
+  planner::Integers integers;
+  for (const auto& values : older.conditions->values) integers.add(values.empty() ? 0 : values[0]);
+  return newer.conditions->hold_for(integers);
 }
 
 void add_files(const fs::path& folder, std::vector<Results::File>& files) {
@@ -142,16 +147,6 @@ std::uint64_t Key::digest() const {
 
 fs::path Results::folder_of(const Key& key) const { return folder_ / "tuned" / hex(key.digest()); }
 
-// A file that cannot be read may be a newer release's. It is left alone, and the result gets
-// another name.
-fs::path Results::path_of(const Key& key, const Range& range, const Extent& given_local) const {
-  const std::string groups = is_set(given_local) ? "-in-" + to_text(given_local, range.dims) : "";
-  for (std::string name = to_text(range.size, range.dims) + groups;; name += '_') {
-    fs::path path = folder_of(key) / (name + ".json");
-    if (!exists(path) || read_result(path)) return path;
-  }
-}
-
 planner::TunedShapes Results::load(const Key& key) const {
   std::vector<File> files;
   if (!folder_.empty()) add_files(folder_of(key), files);
@@ -164,13 +159,19 @@ planner::TunedShapes Results::load(const Key& key) const {
 
 void Results::save(const Result& result) const {
   if (folder_.empty()) throw std::runtime_error("neither NDFIT_STORE nor HOME is set");
-  remove_abandoned_drafts(folder_of(result.key));
-  write_atomically(path_of(result.key, result.shape.range, result.shape.given_local),
-                   text_of(result), kPermissions);
-}
+  // A file that cannot be read may be a newer release's. It is left alone, and the result gets
+  // another name.
+  fs::path path = folder_of(result.key) / (stem_of(result.shape) + ".json");
+  while (exists(path) && !read_result(path)) path.replace_filename(path.stem() += "_.json");
+  write_atomically(path, text_of(result), kPermissions);
 
-bool Results::remove(const Key& key, const Range& range) const {
-  return !folder_.empty() && fs::remove(path_of(key, range, {}));
+  std::vector<File> files;
+  add_files(folder_of(result.key), files);
+  for (const auto& [other_path, other] : files) {
+    if (other && other_path != path && supersedes(result.shape, other->shape)) {
+      fs::remove(other_path);
+    }
+  }
 }
 
 std::vector<Results::File> Results::list() const {

@@ -36,11 +36,9 @@ class Results {
   /// Skips whatever cannot be read.
   planner::TunedShapes load(const Key& key) const;
 
-  /// Replaces the result for the same key and size. Throws if it cannot write.
+  /// Replaces the results for the same key, size and given local size, but for those of other
+  /// arguments. Throws if it cannot write.
   void save(const Result& result) const;
-
-  /// Whether there was one.
-  bool remove(const Key& key, const Range& range) const;
 
   struct File {
     std::filesystem::path path;
@@ -53,8 +51,6 @@ class Results {
 
  private:
   std::filesystem::path folder_of(const Key& key) const;
-  std::filesystem::path path_of(const Key& key, const Range& range,
-                                const Extent& given_local) const;
 
   std::filesystem::path folder_;
 };

@@ -14,6 +14,10 @@ bool may_have_changed_since_start(const std::filesystem::path& path);
 /// The stack of a thread that is started with no attributes, as CPU drivers start theirs.
 std::size_t default_stack_bytes();
 
+/// PoCL runs a linker for each new shape, and aborts if that fails. It does once the process has
+/// ignored SIGCHLD or changed its user.
+bool can_run_a_linker();
+
 /// Eight times what the scan needs at its limits of nesting, which leaves room for a sanitizer.
 inline constexpr std::size_t kLargeStackBytes = std::size_t{8} << 20;
 

@@ -1,236 +1,351 @@
+// A search screens many shapes against the best so far, and moves on to the neighbours of the best.
+// The best of many is lucky as well as fast, so the few that lead are then timed afresh.
 #include "tuning/search.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <map>
+#include <numeric>
 
-#include "model/cost.hpp"
-#include "model/orders.hpp"
 #include "planner/planner.hpp"
-#include "planner/tuned.hpp"
 #include "planner/twin_forms.hpp"
+#include "tuning/rivals.hpp"
 
 namespace ndfit::tuning {
 namespace {
 
-// A win must be this many standard errors, and this share of the time.
-constexpr double kStandardErrors = 3;
-constexpr double kLeastGain = 0.01;
+using planner::Choice;
+using planner::Request;
+using Result = Trial::Result;
 
-// A shape that takes this many times as long as the best so far, twice, is not run again.
+// The first rivals may take this share of the budget, and all screening the second. The finals also
+// keep the time for this many launches.
+constexpr double kShareOfFirstRivals = 0.45;
+constexpr double kShareOfScreening = 0.8;
+constexpr double kLaunchesOfFinals = 12;
+
+// A shape that takes this many times as long as the best is dropped, and one that is within the
+// second factor may yet turn out to be the best.
 constexpr double kHopelessSlowdown = 2;
+constexpr double kNearSlowdown = 1.25;
 
-// How many doublings or halvings turn one local size into the other. A different number of pieces
-// counts as one more.
-double distance(const LaunchPlan& a, const LaunchPlan& b) {
-  double octaves = a.piece_count == b.piece_count ? 0 : 1;
-  for (unsigned d = 0; d < 3; ++d) {
-    octaves +=
-        std::abs(std::log2(static_cast<double>(a.local[d]) / static_cast<double>(b.local[d])));
-  }
-  return octaves;
-}
+// A launch this long is timed well by one run, and is first tried on a slice of its range.
+constexpr double kLongLaunchMs = 50;
+constexpr std::size_t kSlices = 16;
+constexpr std::size_t kFewestSlices = 4;  // If groups are long, the slice may be this thick.
 
-// The predicted time of `plan` over that of `current`, in the memory order that suits it best.
-double least_slowdown(const planner::Request& request, const LaunchPlan& plan,
-                      const LaunchPlan& current) {
-  double slowdown = std::numeric_limits<double>::infinity();
-  for (const model::Kernel& kernel : model::Orders(request.kernel, request.range)) {
-    slowdown = std::min(slowdown, model::predicted_ns(request.device, kernel, plan) /
-                                      model::predicted_ns(request.device, kernel, current));
-  }
-  return slowdown;
-}
+// Where no slice can be run, a shape is left out if the model expects it to take this much of the
+// budget.
+constexpr double kShareOfOneRun = 0.1;
 
-// Every shape that a measurement may choose, in the model's order.
-std::vector<LaunchPlan> ranked_for_tuning(planner::Request request) {
-  request.is_tuned = true;
-  std::vector<LaunchPlan> ranking = planner::ranked(request);
-  for (LaunchPlan& plan : ranking) plan.reason = Reason::tuned;
-  return ranking;
-}
+// A first run may compile the shape, or load a twin. It is taken to take at most this much longer.
+constexpr double kLongestCompileMs = 1000;
 
-// Each of these has one length halved or doubled.
-std::vector<Extent> locals_one_step_from(const Extent& centre, unsigned dims) {
-  std::vector<Extent> locals;
-  for (unsigned d = 0; d < dims; ++d) {
-    if (centre[d] % 2 == 0) locals.emplace_back(centre)[d] /= 2;
-    locals.emplace_back(centre)[d] *= 2;
-  }
-  return locals;
-}
+constexpr std::size_t kSemifinalistsOfAKind = 4;
+constexpr Effort kScreening{/*least_rounds=*/2, /*most_rounds=*/9, /*budget_ms=*/10};
+constexpr double kLongestFinalMs = 600;
 
-// Up to `count` plans in one form of the twin, the model's best first.
-std::vector<LaunchPlan> plans_in_form(planner::Request request, TwinForm form, std::size_t count) {
-  if (form == TwinForm::passes) return planner::plans_of_passes(request);
-  request.twin_form = form;
-  const auto best = planner::least_regret(request);
-  if (!best) return {};
-  std::vector<LaunchPlan> plans = shortlist(request, *best, count - 1);
-  plans.insert(plans.begin(), *best);
-  // A local size that divides the range needs no guard.
-  const auto is_needless = [](const LaunchPlan& plan) {
-    return plan.twin_form == TwinForm::guarded && plan.strategy != Strategy::pad;
-  };
-  plans.erase(std::remove_if(plans.begin(), plans.end(), is_needless), plans.end());
-  return plans;
+// Runs a shape that has run before. If the driver refuses it now, it loses.
+Contender contender(Stage& stage, const LaunchPlan& plan) {
+  return [&stage, plan] { return stage.run_ms(plan).value_or(1e30); };
 }
 
 class Search {
  public:
-  Search(const Judge& judge, double budget_ms) : judge_(judge), budget_ms_(budget_ms) {}
+  Search(const Request& request, Stage& stage, const Limits& limits)
+      : request_(request), stage_(stage), limits_(limits) {
+    trials_.push_back(
+        {planner::plan_for(request, {}).value(), Timing::of({stage.as_written_ms()})});
+    if (limits.tries_twins && stage.repeats_itself()) forms_ = planner::forms_to_tune(request);
+  }
 
-  Outcome run(const std::vector<LaunchPlan>& plans) && {
-    for (std::size_t i = 0; i < plans.size(); ++i) {
-      // The launch as written and the planner's own are always measured.
-      if (i >= kAlwaysMeasured && spent_ms_ >= budget_ms_ / 2) break;
-      spent_ms_ += wall_ms([&] { screen(plans[i], /*is_reference=*/i == 0); });
+  Outcome run(const planner::TunedShapes& stored) && {
+    const std::size_t untuned = screen_shapes_in_use(stored);
+    most_trials_ = trials_.size() + std::min(limits_.most_trials, kNoLimit - trials_.size());
+    for (const LaunchPlan& rival : first_rivals(request_, forms_)) {
+      if (!can_go_on(kShareOfFirstRivals)) break;
+      screen(rival);
     }
-    const double stage_ms = std::max(budget_ms_ - spent_ms_, 0.0) / 2;
-    time_together(survivors(), {/*least_rounds=*/3, /*most_rounds=*/201, stage_ms});
-
-    // The best of many is lucky as well as fast, so it is timed afresh, with the two that it must
-    // beat. Each of the finalists must then beat the one that stands so far.
-    const std::vector<std::size_t> finalists = finalists_among(survivors());
-    time_together(finalists, {/*least_rounds=*/7, /*most_rounds=*/1001, stage_ms});
-    std::size_t standing = 0;
-    for (const std::size_t i : finalists) {
-      if (standing == 0 && is_hopeless(0)) standing = i;
-      if (beats(timing(i), timing(standing))) standing = i;
+    while (can_go_on(kShareOfScreening) && screen_a_neighbour()) {
     }
-    outcome_.as_written = timing(0);
-    outcome_.best = timing(standing);
-    if (standing != 0) outcome_.winner = outcome_.trials[standing].plan;
-    return std::move(outcome_);
+    const bool is_complete = can_go_on(kShareOfScreening);
+    Outcome outcome = decide(untuned);
+    outcome.is_complete = is_complete;
+    return outcome;
   }
 
  private:
-  static constexpr std::size_t kAlwaysMeasured = 2;
+  double ms_of(std::size_t trial) const { return trials_[trial].timing.quiet_ms; }
+  double left_ms() const { return limits_.budget_ms - elapsed_ms_(); }
 
-  // The check of the output is also the launch that compiles.
-  void screen(const LaunchPlan& plan, bool is_reference) {
-    Trial& trial = outcome_.trials.emplace_back(Trial{plan, std::nullopt});
-    if (!judge_.has_right_output(plan) && !is_reference) return;
-    trial.timing = Timing::of({judge_.run_ms(plan), judge_.run_ms(plan)});
-    least_ms_ = std::min(least_ms_, trial.timing->quiet_ms);
-    screened_ms_.resize(outcome_.trials.size());
-    screened_ms_.back() = trial.timing->quiet_ms;
+  bool can_go_on(double share) const {
+    return trials_.size() < most_trials_ && elapsed_ms_() < share * limits_.budget_ms &&
+           left_ms() > kLaunchesOfFinals * ms_of(leader_);
   }
 
-  bool is_hopeless(std::size_t i) const { return screened_ms_[i] > kHopelessSlowdown * least_ms_; }
-
-  const Timing& timing(std::size_t i) const { return outcome_.trials[i].timing.value(); }
-
-  std::vector<std::size_t> survivors() const {
-    std::vector<std::size_t> places;
-    for (std::size_t i = 0; i < outcome_.trials.size(); ++i) {
-      if (outcome_.trials[i].timing && !is_hopeless(i)) places.push_back(i);
+  std::optional<std::size_t> find_trial(const Choice& choice) const {
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      if (Choice::of(trials_[i].plan) == choice) return i;
     }
+    return std::nullopt;
+  }
+
+  // They come first, so that a short search cannot replace them with worse. Returns the estimate's.
+  std::size_t screen_shapes_in_use(const planner::TunedShapes& stored) {
+    std::vector choices{Choice::of(planner::choose(request_))};
+    if (const auto* old = stored.match(request_.range, request_.options.local, nullptr).shape) {
+      choices.push_back({old->local});
+      if (old->twin && !forms_.empty()) choices.push_back(*old->twin);
+    }
+    for (const Choice& choice : choices) {
+      if (const auto plan = planner::plan_for(request_, choice)) screen(*plan);
+    }
+    const std::size_t untuned = find_trial(choices.front()).value_or(0);
+    return trials_[untuned].result == Result::timed ? untuned : 0;
+  }
+
+  // The best of the kernel's own shapes always counts, since the library can use no other.
+  bool screen_a_neighbour() {
+    std::map<TwinForm, std::size_t> best_of_form;
+    for (const std::size_t i : fastest_first()) best_of_form.emplace(trials_[i].plan.twin_form, i);
+    for (const std::size_t i : fastest_first()) {
+      const LaunchPlan centre = trials_[i].plan;
+      const bool is_near = !centre.on_twin() || ms_of(i) <= kNearSlowdown * ms_of(leader_);
+      if (best_of_form[centre.twin_form] != i || !is_near) continue;
+      for (const LaunchPlan& plan : neighbours(request_, centre, forms_)) {
+        if (screen(plan)) return true;
+      }
+    }
+    return false;
+  }
+
+  // False if the shape has been tried before, or is left out.
+  bool screen(const LaunchPlan& plan) {
+    if (find_trial(Choice::of(plan)) || is_too_costly(plan)) return false;
+    trials_.push_back(try_out(plan));
+    const std::size_t last = trials_.size() - 1;
+    if (trials_[last].result == Result::timed && ms_of(last) < ms_of(leader_)) leader_ = last;
+    if (limits_.after_trial) limits_.after_trial();
+    return true;
+  }
+
+  // A part of a long launch, which both the plan's groups and the leader's divide.
+  std::optional<Request> slice_for(const LaunchPlan& plan) const {
+    if (request_.kernel.safety.verdict != Verdict::splittable || ms_of(leader_) < kLongLaunchMs) {
+      return std::nullopt;
+    }
+    Request slice = request_;
+    for (unsigned d = slice.range.dims; d-- > 0;) {
+      std::size_t& size = slice.range.size[d];
+      const std::size_t grain = std::lcm(plan.local[d], trials_[leader_].plan.local[d]);
+      if (size / kFewestSlices < grain) continue;
+      size = std::max(size / kSlices / grain, std::size_t{1}) * grain;
+      return slice;
+    }
+    return std::nullopt;
+  }
+
+  bool is_too_costly(const LaunchPlan& plan) const {
+    if (slice_for(plan)) return false;
+    const double slowdown = least_slowdown(request_, plan, trials_[leader_].plan);
+    return slowdown > kHopelessSlowdown &&
+           slowdown * ms_of(leader_) > kShareOfOneRun * limits_.budget_ms;
+  }
+
+  Trial try_out(const LaunchPlan& plan) {
+    const double leader_ms = ms_of(leader_);
+    const bool is_long = leader_ms >= kLongLaunchMs;
+    const double slowdown = slowdown_on_a_slice(plan).value_or(1);
+    if (slowdown > kHopelessSlowdown) return {plan, Timing::of({slowdown * leader_ms})};
+
+    std::optional<double> ms = stage_.run_ms(plan);
+    const bool may_have_compiled = ms < kHopelessSlowdown * leader_ms + kLongestCompileMs &&
+                                   (!is_long || plan.on_twin() || compiles_each_shape());
+    if (ms && may_have_compiled) ms = stage_.run_ms(plan);
+    if (!ms) return {plan, {}, Result::refused};
+    if (stage_.repeats_itself() && !stage_.has_expected_output(Compare::changed_bytes)) {
+      return {plan, {}, Result::other_bytes};
+    }
+    // One short run may have been disturbed, so only a far worse one is believed.
+    if (is_long || *ms > 2 * kHopelessSlowdown * leader_ms) return {plan, Timing::of({*ms})};
+
+    // A machine's speed drifts, so a shape's time is taken in proportion to the leader's.
+    const std::vector<Timing> pair =
+        interleave({contender(stage_, trials_[leader_].plan), contender(stage_, plan)}, kScreening);
+    return {plan, Timing::of({leader_ms * pair[1].quiet_ms / pair[0].quiet_ms})};
+  }
+
+  bool compiles_each_shape() const { return request_.device.driver->compiles_each_shape(); }
+
+  // Against the leader on the same slice, since a slice may neither fill the device nor have its
+  // share of the work.
+  std::optional<double> slowdown_on_a_slice(const LaunchPlan& plan) {
+    const LaunchPlan& leader = trials_[leader_].plan;
+    const std::optional<Request> slice = slice_for(plan);
+    if (!slice) return std::nullopt;
+    const auto time = [&](const LaunchPlan& whole) -> std::optional<double> {
+      const auto part = planner::plan_for(*slice, {whole.local, whole.twin_form});
+      const auto first_ms = part ? stage_.run_ms(*part) : std::nullopt;
+      return first_ms ? stage_.run_ms(*part) : std::nullopt;
+    };
+    const auto own_ms = time(plan);
+    const auto leader_ms = own_ms ? time(leader) : std::nullopt;
+    return leader_ms ? std::optional(*own_ms / *leader_ms) : std::nullopt;
+  }
+
+  std::vector<std::size_t> fastest_first() const {
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      if (trials_[i].result == Result::timed) places.push_back(i);
+    }
+    std::stable_sort(places.begin(), places.end(),
+                     [&](std::size_t a, std::size_t b) { return ms_of(a) < ms_of(b); });
     return places;
   }
 
-  std::vector<std::size_t> finalists_among(std::vector<std::size_t> places) const {
-    const std::size_t best = *std::min_element(places.begin(), places.end(), [&](auto a, auto b) {
-      return timing(a).quiet_ms < timing(b).quiet_ms;
-    });
-    const auto is_out = [&](std::size_t i) { return i >= kAlwaysMeasured && i != best; };
-    places.erase(std::remove_if(places.begin(), places.end(), is_out), places.end());
-    return places;
+  // The fastest of the kernel's own shapes, or of its twins', after a second look at the best few.
+  std::optional<std::size_t> semifinal(bool on_twin) {
+    std::vector<std::size_t> places;
+    for (const std::size_t i : fastest_first()) {
+      const bool is_near = places.empty() || ms_of(i) <= kNearSlowdown * ms_of(places[0]);
+      if (trials_[i].plan.on_twin() != on_twin || !is_near) continue;
+      if (places.size() < kSemifinalistsOfAKind) places.push_back(i);
+    }
+    if (places.empty()) return std::nullopt;
+    constexpr std::size_t kRounds = 3;
+    const double cost_ms = static_cast<double>((kRounds + 1) * places.size()) * ms_of(places[0]);
+    if (places.size() == 1 || cost_ms > left_ms() - kLaunchesOfFinals * ms_of(leader_)) {
+      return places[0];
+    }
+    const std::vector<Timing> timings = time_together(places, kRounds, left_ms() / 4);
+    const auto best = std::min_element(timings.begin(), timings.end(),
+                                       [](auto& a, auto& b) { return a.median_ms < b.median_ms; });
+    return places[best - timings.begin()];
   }
 
-  void time_together(const std::vector<std::size_t>& places, const Effort& effort) {
+  std::vector<Timing> time_together(const std::vector<std::size_t>& places,
+                                    std::size_t least_rounds, double budget_ms) {
     std::vector<Contender> contenders;
     contenders.reserve(places.size());
-    for (const std::size_t i : places) {
-      contenders.emplace_back([this, i] { return judge_.run_ms(outcome_.trials[i].plan); });
-    }
-    const std::vector<Timing> timings = interleave(contenders, effort);
-    for (std::size_t k = 0; k < places.size(); ++k) outcome_.trials[places[k]].timing = timings[k];
+    for (const std::size_t i : places) contenders.push_back(contender(stage_, trials_[i].plan));
+    constexpr std::size_t kMostRounds = 501;
+    return interleave(contenders,
+                      {least_rounds, kMostRounds, std::min(budget_ms, kLongestFinalMs)});
   }
 
-  const Judge& judge_;
-  double budget_ms_;
-  double spent_ms_ = 0;
-  double least_ms_ = std::numeric_limits<double>::infinity();
-  std::vector<double> screened_ms_;  // The better of each trial's first two times.
-  Outcome outcome_;
+  // What launches use today stands, until a finalist beats it.
+  Outcome decide(std::size_t untuned) {
+    const std::size_t own = semifinal(/*on_twin=*/false).value();
+    const std::optional<std::size_t> twin = semifinal(/*on_twin=*/true);
+    std::vector<std::size_t> finalists;
+    for (const std::size_t i : {untuned, std::size_t{0}, own, twin.value_or(own)}) {
+      const double best_ms = ms_of(trials_[i].plan.on_twin() ? leader_ : own);
+      const bool is_new = std::find(finalists.begin(), finalists.end(), i) == finalists.end();
+      // A slow shape is timed too while that is cheap, for a true speed-up.
+      const bool is_cheap = ms_of(i) < std::min(kLongLaunchMs, left_ms() / 20);
+      if (is_new && (is_cheap || ms_of(i) <= kHopelessSlowdown * best_ms)) finalists.push_back(i);
+    }
+    if (finalists.size() > 1) {
+      const std::size_t rounds = ms_of(own) >= kLongLaunchMs ? 2 : 7;
+      const std::vector<Timing> timings = time_together(finalists, rounds, left_ms() / 2);
+      for (std::size_t k = 0; k < finalists.size(); ++k) trials_[finalists[k]].timing = timings[k];
+    }
+
+    const auto beats = [&](std::size_t a, std::size_t b) {
+      return is_faster(trials_[a].timing, trials_[b].timing);
+    };
+    std::size_t standing = untuned;
+    for (const std::size_t i : {std::size_t{0}, own}) {
+      if (beats(i, standing)) standing = i;
+    }
+    if (standing != 0 && !keeps_every_byte(trials_[standing])) standing = 0;
+    const bool twin_wins = twin && beats(*twin, standing) && keeps_every_byte(trials_[*twin]);
+    return {trials_, trials_[standing], twin_wins ? std::optional(trials_[*twin]) : std::nullopt};
+  }
+
+  bool keeps_every_byte(Trial& trial) {
+    if (!stage_.repeats_itself()) return true;
+    if (stage_.run_ms(trial.plan) && stage_.has_expected_output(Compare::every_byte)) return true;
+    trial.result = Result::other_bytes;
+    return false;
+  }
+
+  const Request& request_;
+  Stage& stage_;
+  const Limits& limits_;
+  const std::function<double()> elapsed_ms_ = started_clock();
+  std::vector<TwinForm> forms_;
+  std::vector<Trial> trials_;  // The launch as written comes first.
+  std::size_t leader_ = 0;
+  std::size_t most_trials_ = kNoLimit;
 };
+
+// The winner's plan for another launch of the size, which may have another offset. Nothing if it
+// does not give the right bytes there.
+std::optional<LaunchPlan> checked(const Request& request, Stage& stage, const Trial& winner) {
+  const auto plan = planner::plan_for(request, Choice::of(winner.plan));
+  if (!plan || !stage.run_ms(*plan)) return std::nullopt;
+  const bool is_right = stage.has_expected_output(Compare::every_byte) ||
+                        (!plan->on_twin() && !stage.repeats_itself());
+  return is_right ? plan : std::nullopt;
+}
+
+bool still_wins(const Request& request, Stage& stage, const Outcome& outcome, const Trial& winner) {
+  const auto plan = checked(request, stage, winner);
+  if (!plan) return false;
+  const double gained_ms = outcome.as_written().timing.median_ms - winner.timing.median_ms;
+  const auto loses_more = [&](double own_ms, double written_ms) {
+    return own_ms - written_ms > std::max(gained_ms, 0.0);
+  };
+  const Contender own = contender(stage, *plan);
+  if (!loses_more(own(), stage.as_written_ms())) return true;
+  const std::vector<Timing> pair =
+      interleave({own, contender(stage, planner::plain(request))}, {/*least_rounds=*/5, 5, 0});
+  return !is_faster(pair[1], pair[0]) || !loses_more(pair[0].median_ms, pair[1].median_ms);
+}
 
 }  // namespace
 
-std::vector<LaunchPlan> shortlist(const planner::Request& request, const LaunchPlan& current,
-                                  std::size_t count) {
-  // The ranking is read several times. Each pass takes the shapes that are far enough from all
-  // those taken, and not predicted to be too slow. Later passes ask for less.
-  struct Pass {
-    double least_octaves;
-    double most_slowdown;
-  };
-  constexpr std::array<Pass, 4> kPasses{{{2, 1.25}, {1, 1.25}, {2, 2}, {0.01, 4}}};
-
-  const std::vector<LaunchPlan> ranking = ranked_for_tuning(request);
-  std::vector<LaunchPlan> list{current};
-  if (count > 0 && !ranking.empty() && ranking[0].local != current.local) {
-    list.push_back(ranking[0]);
-  }
-  for (const Pass& pass : kPasses) {
-    for (const LaunchPlan& plan : ranking) {
-      const auto is_near = [&](const LaunchPlan& other) {
-        return distance(plan, other) < pass.least_octaves;
-      };
-      if (list.size() <= count && std::none_of(list.begin(), list.end(), is_near) &&
-          least_slowdown(request, plan, current) <= pass.most_slowdown) {
-        list.push_back(plan);
-      }
-    }
-  }
-  return {list.begin() + 1, list.end()};
+std::optional<LaunchPlan> Outcome::winner() const {
+  return best().plan.strategy != Strategy::plain ? std::optional(best().plan) : std::nullopt;
 }
 
-std::vector<LaunchPlan> neighbours(planner::Request request, const LaunchPlan& centre) {
-  if (centre.twin_form == TwinForm::passes) return {};  // Their few blocks are all tried anyway.
-  request.twin_form = centre.twin_form;
-  std::vector<LaunchPlan> plans;
-  for (const Extent& local : locals_one_step_from(centre.local, request.range.dims)) {
-    auto choice = planner::Choice::of_local(local, request.stock_shapes_only);
-    choice.twin_form = centre.twin_form;
-    if (const auto plan = planner::plan_for(request, choice)) plans.push_back(*plan);
-  }
-  // Where only divisors are legal, few such steps are, and the ranking supplies the nearest.
-  for (const LaunchPlan& plan : ranked_for_tuning(request)) {
-    if (plan.local != centre.local) plans.push_back(plan);
-  }
-  std::stable_sort(plans.begin(), plans.end(), [&](const LaunchPlan& a, const LaunchPlan& b) {
-    return distance(a, centre) < distance(b, centre);
-  });
-  return plans;
+unsigned Outcome::trials_with_other_bytes() const {
+  return std::count_if(trials.begin(), trials.end(),
+                       [](const Trial& trial) { return trial.result == Result::other_bytes; });
 }
 
-std::vector<LaunchPlan> twin_shortlist(const planner::Request& request, std::size_t count) {
-  std::multimap<std::size_t, LaunchPlan> by_place;
-  for (const TwinForm form : kTwinForms) {
-    if (!planner::has_twin_for(request, form)) continue;
-    // There are three forms with several items, and they share their trials.
-    const std::size_t own_count = 1 + count / (items_per_thread(form) > 1 ? 6 : 2);
-    std::size_t place = 0;
-    for (const LaunchPlan& plan : plans_in_form(request, form, own_count))
-      by_place.emplace(place++, plan);
+planner::TunedShape Outcome::as_result(const planner::Conditions& conditions) const {
+  const LaunchPlan& written = as_written().plan;
+  planner::TunedShape shape{written.range, Choice::of(best_own.plan).local, speedup()};
+  shape.given_local = written.options.local;
+  if (best_twin) shape.twin = Choice::of(best_twin->plan);
+  shape.conditions = conditions;
+  shape.is_complete = is_complete;
+  return shape;
+}
+
+Outcome search(const Request& request, const planner::TunedShapes& stored, Stage& stage,
+               const Limits& limits) {
+  return Search(request, stage, limits).run(stored);
+}
+
+void recheck(const Request& request, Stage& stage, Outcome& outcome) {
+  if (outcome.best_twin && !still_wins(request, stage, outcome, *outcome.best_twin)) {
+    outcome.best_twin.reset();
   }
-  std::vector<LaunchPlan> plans;
-  for (const auto& entry : by_place) plans.emplace_back(entry.second).reason = Reason::tuned;
-  return plans;
+  const bool is_reshaped = outcome.best_own.plan.strategy != Strategy::plain;
+  if (is_reshaped && !still_wins(request, stage, outcome, outcome.best_own)) {
+    outcome.best_own = outcome.as_written();
+  }
 }
 
-bool beats(const Timing& rival, const Timing& current) {
-  const double noise_ms = kStandardErrors * std::hypot(rival.noise_ms(), current.noise_ms());
-  return current.median_ms - rival.median_ms > std::max(noise_ms, kLeastGain * current.median_ms);
-}
-
-Outcome search(const LaunchPlan& as_written, std::vector<LaunchPlan> rivals, const Judge& judge,
-               double budget_ms) {
-  rivals.insert(rivals.begin(), as_written);
-  return Search(judge, budget_ms).run(rivals);
+std::optional<double> time_factor(const Request& request, Stage& stage, const Outcome& outcome) {
+  if (outcome.best_twin && !checked(request, stage, outcome.best_own)) return std::nullopt;
+  const auto plan = checked(request, stage, outcome.best());
+  if (!plan || (outcome.winner() && !still_wins(request, stage, outcome, outcome.best())))
+    return std::nullopt;
+  const Timing timing = interleave({contender(stage, *plan)}, kScreening).front();
+  return timing.median_ms / outcome.best().timing.median_ms;
 }
 
 }  // namespace ndfit::tuning

@@ -1,48 +1,77 @@
-// Looks for a faster shape by trying the model's next best guesses.
+// The one search for a faster shape, behind both `ndfit tune` and `ndfit run --tune`.
 #pragma once
 
-#include "planner/rules.hpp"
+#include "planner/tuned.hpp"
 #include "tuning/timing.hpp"
 
 namespace ndfit::tuning {
 
-/// Up to `count` rivals of the plan in use, in the model's order. A shape that is much like an
-/// earlier one is moved to the end, because a model that is wrong about one shape is also wrong
-/// about similar ones.
-std::vector<LaunchPlan> shortlist(const planner::Request& request, const LaunchPlan& current,
-                                  std::size_t count);
+enum class Compare {
+  changed_bytes,  ///< Those in the spans that the launch as written changes.
+  every_byte,
+};
 
-/// The shapes that are most like `centre`, the nearest first, with `centre` itself left out.
-std::vector<LaunchPlan> neighbours(planner::Request request, const LaunchPlan& centre);
+/// Where a search tries its shapes.
+class Stage {
+ public:
+  virtual ~Stage() = default;
 
-/// The plans on `request.twin` that are worth a trial beside `count` others. The forms take turns.
-std::vector<LaunchPlan> twin_shortlist(const planner::Request& request, std::size_t count);
+  virtual double as_written_ms() = 0;
 
-/// Whether `rival` is faster by more than the noise.
-bool beats(const Timing& rival, const Timing& current);
+  /// Whether the launch as written gives the same bytes twice. If not, no output can be checked.
+  virtual bool repeats_itself() = 0;
+
+  /// From the enqueue until the launch has ended. Nothing if the driver refuses it.
+  virtual std::optional<double> run_ms(const LaunchPlan& plan) = 0;
+
+  /// Whether the latest run gave the bytes of the launch as written.
+  virtual bool has_expected_output(Compare which) = 0;
+};
 
 struct Trial {
+  enum class Result { timed, refused, other_bytes };
+
   LaunchPlan plan;
-  std::optional<Timing> timing;  ///< Unset if it was refused, or its output was wrong.
+  Timing timing{};  ///< It has one run if the shape was dropped early.
+  Result result = Result::timed;
 };
 
 struct Outcome {
-  std::vector<Trial> trials;         ///< The launch as written comes first.
-  std::optional<LaunchPlan> winner;  ///< Unset if nothing beat the launch as written.
-  Timing as_written;
-  Timing best;
+  const Trial& as_written() const { return trials.front(); }
+  const Trial& best() const { return best_twin ? *best_twin : best_own; }
 
-  double speedup() const { return winner ? as_written.median_ms / best.median_ms : 1; }
+  /// Nothing if no shape beat the launch as written.
+  std::optional<LaunchPlan> winner() const;
+
+  double speedup() const { return as_written().timing.median_ms / best().timing.median_ms; }
+  unsigned trials_with_other_bytes() const;
+  planner::TunedShape as_result(const planner::Conditions& conditions) const;
+
+  std::vector<Trial> trials;
+  Trial best_own;                  ///< With no twin. It may be the launch as written.
+  std::optional<Trial> best_twin;  ///< Set if it beat that.
+  bool is_complete = true;         ///< If not, the budget ended the search.
 };
 
-struct Judge {
-  std::function<double(const LaunchPlan&)> run_ms;
-  std::function<bool(const LaunchPlan&)> has_right_output;
+struct Limits {
+  double budget_ms = 0;
+  /// Beside the launch as written and the shapes that launches use today, which are always tried.
+  std::size_t most_trials = kNoLimit;
+  bool tries_twins = true;
+  std::function<void()> after_trial{};
 };
 
-/// Put the shape that would be used without tuning first among the rivals: a later one must beat it
-/// too. Starts no further rival once half of the budget is spent.
-Outcome search(const LaunchPlan& as_written, std::vector<LaunchPlan> rivals, const Judge& judge,
-               double budget_ms);
+/// `stored` has the kernel's earlier results. The request must be normalized.
+Outcome search(const planner::Request& request, const planner::TunedShapes& stored, Stage& stage,
+               const Limits& limits);
+
+/// Runs the winners on other data. It drops one that gives other bytes there, or that loses more
+/// than it had gained.
+void recheck(const planner::Request& request, Stage& stage, Outcome& outcome);
+
+/// The time that the best shape takes on other data, over the time that it took in the search.
+/// Nothing if a winner gives other bytes there, or loses more than it had gained.
+std::optional<double> time_factor(const planner::Request& request, Stage& stage,
+                                  const Outcome& outcome);
 
 }  // namespace ndfit::tuning

@@ -19,6 +19,16 @@ double Timing::noise_ms() const {
   return kErrorPerSpread * spread_ms / std::sqrt(static_cast<double>(runs));
 }
 
+bool is_faster(const Timing& rival, const Timing& current) {
+  constexpr double kStandardErrors = 3;
+  constexpr double kLeastGain = 0.02;
+  constexpr double kLeastGainMs =
+      0.001;  // It takes a launch about this long to use a stored result.
+  const double noise_ms = kStandardErrors * std::hypot(rival.noise_ms(), current.noise_ms());
+  return current.median_ms - rival.median_ms >
+         std::max({noise_ms, kLeastGain * current.median_ms, kLeastGainMs});
+}
+
 std::vector<Timing> interleave(const std::vector<Contender>& contenders, const Effort& effort) {
   for (const Contender& contender : contenders) contender();
   std::vector<std::vector<double>> samples(contenders.size());

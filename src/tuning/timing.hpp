@@ -19,6 +19,9 @@ struct Timing {
   double noise_ms() const;
 };
 
+/// The one rule for whether a rival is faster: by more than the noise, and by enough to matter.
+bool is_faster(const Timing& rival, const Timing& current);
+
 inline double median(std::vector<double> values) { return Timing::of(std::move(values)).median_ms; }
 
 template <typename Action>

@@ -1,24 +1,16 @@
 #include "twin/launch.hpp"
 
-#include "model/twin.hpp"
-
 namespace ndfit::twin {
 
 Piece launch_of(const LaunchPlan& plan) {
   const Range& range = plan.range;
+  if (plan.twin_form == TwinForm::guarded) return plan.pieces[0];
   Piece piece{{}, plan.global, plan.local};
   if (has_one_thread_per_group(plan.twin_form)) return {{}, groups_per_dim(piece), {1, 1, 1}};
-  if (is_looping(plan.twin_form)) {
-    const unsigned d = range.dims == 1 ? 0 : 1;
-    const std::size_t threads =
-        ceil_div(range.size[d], std::size_t{items_per_thread(plan.twin_form)});
-    piece.global[d] = round_up(threads, plan.local[d]);
-    return piece;
-  }
-  for (unsigned d = 0; d < range.dims; ++d) {
-    piece.offset[d] =
-        (range.offset[d] << model::kTwinPaddingBits) + (plan.global[d] - range.size[d]);
-  }
+  const unsigned d = range.dims == 1 ? 0 : 1;
+  const std::size_t threads =
+      ceil_div(range.size[d], std::size_t{items_per_thread(plan.twin_form)});
+  piece.global[d] = round_up(threads, plan.local[d]);
   return piece;
 }
 

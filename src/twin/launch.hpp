@@ -1,5 +1,5 @@
 // Turns a plan on a twin into what the driver is given. planner/rules.cpp keeps every number within
-// what an offset and an int can hold.
+// what an int can hold.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ namespace ndfit::twin {
 /// The range and the local size of the wrapper.
 Piece launch_of(const LaunchPlan& plan);
 
-/// The arguments of a looping form that follow the kernel's own.
+/// The wrapper's arguments that follow the kernel's own.
 using Numbers = std::array<std::int32_t, 9>;
 Numbers numbers_of(const LaunchPlan& plan);
 

@@ -3,19 +3,17 @@
 // They are valid in every version of the language, which is why no function is static.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace ndfit::twin::lines {
 
 // ---- Before the program ----
 
-inline constexpr std::string_view kStart =
-    R"(/* Added by ndfit. In each dimension, the low 10 bits of a guarded launch's global offset hold the
- * length of its padding, and the other bits hold the offset that the program asked for. */
-size_t $offset(unsigned $d) { return get_global_offset($d) >> 10; }
-size_t $size(unsigned $d) { return get_global_size($d) - (get_global_offset($d) & 1023); }
-size_t $place(unsigned $d) { return get_global_id($d) - get_global_offset($d); }
-int $past(unsigned $d) { return (unsigned)$place($d) >= (unsigned)$size($d); }
+inline constexpr std::string_view kStart = "/* Added by ndfit. */\n";
+
+inline constexpr std::string_view kTestsOfTheGuard =
+    R"(int $place(unsigned $d, int $offset) { return (int)get_global_id($d) - $offset; }
 #ifdef POCL_DEVICE_ADDRESS_BITS /* It moves this test out of its loop over a group's items. */
 int $edge(unsigned $d) { return get_group_id($d) + 1 == get_num_groups($d); }
 #else
@@ -23,12 +21,17 @@ int $edge(unsigned $d) { return 1; }
 #endif
 )";
 
-inline constexpr std::string_view kAnswersFromOffset =
-    R"(size_t $get_global_id(unsigned $d) { return $place($d) + $offset($d); }
-size_t $get_global_size(unsigned $d) { return $size($d); }
-size_t $get_global_offset(unsigned $d) { return $offset($d); }
+// The padded size is never the less. To compare with it keeps the compiler from folding the size
+// into the kernel's arithmetic, which could round differently.
+inline constexpr std::string_view kAnswersForOneSize =
+    R"(size_t $get_global_size(unsigned $d) {
+  size_t $padded = get_global_size($d);
+  size_t $size = $d == 0 ? @width : $d == 1 ? @height : $d == 2 ? @depth : $padded;
+  return $padded < $size ? $padded : $size;
+}
+size_t $index(unsigned $d) { return get_global_id($d) - get_global_offset($d); }
 size_t $get_global_linear_id(void) {
-  return ($place(2) * $size(1) + $place(1)) * $size(0) + $place(0);
+  return ($index(2) * $get_global_size(1) + $index(1)) * $get_global_size(0) + $index(0);
 }
 )";
 
@@ -62,8 +65,8 @@ $choice($groups_in, get_num_groups)
 enum { $only_test, $one_pass, $to_the_end };
 )";
 
-inline constexpr std::string_view kGlobalFunctions =
-    "get_global_id get_global_size get_global_offset get_global_linear_id";
+inline constexpr std::string_view kSizeFunctions = "get_global_size get_global_linear_id";
+inline constexpr std::string_view kIdFunctions = "get_global_id get_global_offset";
 inline constexpr std::string_view kGroupFunctions =
     "get_local_id get_local_size get_group_id get_num_groups";
 
@@ -87,19 +90,38 @@ inline constexpr std::string_view kAfterCondition = ")) && $mode == $to_the_end"
 // The blank line ends a last line that has no line end, or that ends with a backslash.
 inline constexpr std::string_view kEnd = "\n\n/* Added by ndfit. */\n";
 
+// AMD's compiler aborts on a kernel that calls a kernel, unless that call is inlined.
+inline constexpr std::string_view kWrapperHeader =
+    "__attribute__((__flatten__)) __kernel void @wrapper(@parameters";
+
 inline constexpr std::string_view kNumbers =
     ",\n    int $width, int $height, int $depth, int $x0, int $y0, int $z0,"
     "\n    int $tile_width, int $tile_height, int $tile_depth";
 
-// One work-item of an edited kernel. @shape is the range, as far as the twin has dimensions.
-inline constexpr std::string_view kItemMacro =
+// One work-item. @shape is the range, as far as the twin has dimensions.
+inline constexpr std::string_view kItemOfEditedKernel =
     "#define $item($a, $b, $c) @kernel($a, $b, $c, @shape, @arguments)\n";
+inline constexpr std::string_view kItemOfUneditedKernel =
+    "#define $item($a, $b, $c) @kernel(@arguments)\n";
 
-inline constexpr std::string_view kGuardedCall = "@kernel(@arguments)";
-inline constexpr std::string_view kGuardedCallOfEditedKernel =
-    "@kernel($place(0), $place(1), $place(2), $size(0), $size(1), $size(2),\n"
-    "    $offset(0), $offset(1), $offset(2), @arguments)";
-inline constexpr std::string_view kWholeLoop = "0, 1, 0, $to_the_end, &$holds, 0, 0, ";
+// These have a text for each number of dimensions.
+inline constexpr std::array<std::string_view, 3> kShapes{"$width, 1, 1, $x0, 0, 0",
+                                                         "$width, $height, 1, $x0, $y0, 0",
+                                                         "$width, $height, $depth, $x0, $y0, $z0"};
+inline constexpr std::array<std::string_view, 3> kGuardedItem{
+    R"(  int $x = $place(0, $x0);
+  if ($edge(0) && $x >= $width) return;
+  $item($x, 0, 0);
+)",
+    R"(  int $x = $place(0, $x0), $y = $place(1, $y0);
+  if (($edge(0) | $edge(1)) && (($x >= $width) | ($y >= $height))) return;
+  $item($x, $y, 0);
+)",
+    R"(  int $x = $place(0, $x0), $y = $place(1, $y0), $z = $place(2, $z0);
+  if (($edge(0) | $edge(1) | $edge(2)) && (($x >= $width) | ($y >= $height) | ($z >= $depth)))
+    return;
+  $item($x, $y, $z);
+)"};
 
 // A thread's items are a group's width apart, so that a group's accesses stay side by side.
 inline constexpr std::string_view kItemsInARow = R"(  int $step = $lanes();

@@ -11,8 +11,6 @@
 namespace ndfit::twin {
 namespace {
 
-static_assert(model::kTwinPaddingBits == 10, "lines::kStart spells out this number, and its mask");
-
 constexpr std::string_view kPrefix = "ndfit_twin_";
 
 // Text that comes from the program may hold any character, so it is never searched for blanks.
@@ -59,16 +57,18 @@ std::string joined(const std::vector<std::string>& tokens) {
   return text;
 }
 
-// "($test(0) | $test(1))"
-std::string in_any_dimension(const std::string& test, unsigned dims) {
-  std::string text = '(' + test + "(0)";
-  for (unsigned d = 1; d < dims; ++d) text += " | " + test + '(' + std::to_string(d) + ')';
-  return filled(text + ')');
+// A looping form must give the kernel its ids. The guarded form must only hide the padded size.
+bool is_edited(const model::Safety& safety, TwinForm form) {
+  return is_looping(form) || (safety.sees_padding && safety.allows_item_loops);
+}
+
+bool serves_one_size(const model::Safety& safety, TwinForm form) {
+  return safety.sees_padding && !is_edited(safety, form);
 }
 
 class Writer {
  public:
-  Writer(const source::KernelScan& kernel, const model::Twin& twin) : kernel_(kernel), twin_(twin) {
+  Writer(const source::KernelScan& kernel, const Spec& spec) : kernel_(kernel), spec_(spec) {
     // The parameters get new names, since one may have the name of the kernel.
     const source::Signature& signature = kernel.signature;
     tokens_ = signature.tokens;
@@ -77,15 +77,25 @@ class Writer {
       name = std::string(kPrefix) + std::to_string(i);
       arguments_ += (i > 0 ? ", " : "") + name;
     }
-    parameters_ = joined({tokens_.begin() + 1, tokens_.end() - 1});
+    if (!arguments_.empty()) parameters_ = joined({tokens_.begin() + 1, tokens_.end() - 1});
   }
 
   std::string before_program() const {
-    std::string text = filled(lines::kStart);
-    text += filled(is_edited() ? lines::kAnswersFromParameters : lines::kAnswersFromOffset);
-    if (has_passes())
-      text += filled(lines::kAnswersOfGroups) + redefinitions(lines::kGroupFunctions);
-    return text + redefinitions(lines::kGlobalFunctions) + "#line 1\n";
+    std::string text(lines::kStart);
+    if (spec_.form == TwinForm::guarded) text += filled(lines::kTestsOfTheGuard);
+    if (is_edited()) {
+      text += filled(lines::kAnswersFromParameters);
+      if (has_passes()) {
+        text += filled(lines::kAnswersOfGroups) + redefinitions(lines::kGroupFunctions);
+      }
+      text += redefinitions(lines::kIdFunctions) + redefinitions(lines::kSizeFunctions);
+    } else if (serves_one_size(kernel_.safety, spec_.form)) {
+      text += filled(lines::kAnswersForOneSize, {{"@width", std::to_string(spec_.size[0])},
+                                                 {"@height", std::to_string(spec_.size[1])},
+                                                 {"@depth", std::to_string(spec_.size[2])}});
+      text += redefinitions(lines::kSizeFunctions);
+    }
+    return text + "#line 1\n";
   }
 
   // The edits are made from the last to the first, so that each place still holds.
@@ -115,25 +125,22 @@ class Writer {
     // If the scan has misread a type, this declaration fails the build. A call would convert it.
     text += (is_edited() ? "void " : "__kernel void ") + kernel_.name + '(' + added_parameters() +
             parameters_ + ");\n";
-    if (is_edited() && !has_passes()) {
-      constexpr std::array kShapes{"$width, 1, 1, $x0, 0, 0", "$width, $height, 1, $x0, $y0, 0",
-                                   "$width, $height, $depth, $x0, $y0, $z0"};
-      text += filled(lines::kItemMacro, {{"@kernel", kernel_.name},
-                                         {"@shape", filled(kShapes.at(twin_.dims - 1))},
-                                         {"@arguments", arguments_}});
+    if (!has_passes()) {
+      text += filled(is_edited() ? lines::kItemOfEditedKernel : lines::kItemOfUneditedKernel,
+                     {{"@kernel", kernel_.name},
+                      {"@shape", filled(lines::kShapes.at(spec_.dims - 1))},
+                      {"@arguments", arguments_}});
     }
-    for (const TwinForm form : kTwinForms) {
-      if (!twin_.forms.has(form)) continue;
-      text += "__kernel void " + kernel_name(form) + '(' + parameters_;
-      if (is_looping(form)) text += filled(lines::kNumbers);
-      text += ") {\n" + body_of(form) + "}\n";
-    }
-    return text;
+    text += filled(lines::kWrapperHeader,
+                   {{"@wrapper", kernel_name(spec_.form)}, {"@parameters", parameters_}});
+    // The numbers start with the comma that parts them from the kernel's own parameters.
+    text += filled(lines::kNumbers.substr(arguments_.empty() ? 1 : 0));
+    return text + ") {\n" + body() + "}\n";
   }
 
  private:
-  bool is_edited() const { return twin_.forms.has_looping_form(); }
-  bool has_passes() const { return twin_.forms.has(TwinForm::passes); }
+  bool is_edited() const { return twin::is_edited(kernel_.safety, spec_.form); }
+  bool has_passes() const { return spec_.form == TwinForm::passes; }
 
   std::string added_parameters() const {
     if (!is_edited()) return "";
@@ -153,23 +160,13 @@ class Writer {
     return text;
   }
 
-  std::string body_of(TwinForm form) const {
-    switch (form) {
-      case TwinForm::guarded: return guarded_body();
+  std::string body() const {
+    switch (spec_.form) {
+      case TwinForm::guarded: return filled(lines::kGuardedItem.at(spec_.dims - 1));
       case TwinForm::tiles: return filled(lines::kTile);
       case TwinForm::passes: return body_with_passes();
-      default: return body_with_items(items_per_thread(form));
+      default: return body_with_items(items_per_thread(spec_.form));
     }
-  }
-
-  std::string guarded_body() const {
-    std::string text = "  if (" + in_any_dimension("$edge", twin_.dims) + " &&\n      " +
-                       in_any_dimension("$past", twin_.dims) + ") return;\n  ";
-    if (has_passes()) text += filled("int $holds;\n  ");
-    const std::string arguments = (has_passes() ? filled(lines::kWholeLoop) : "") + arguments_;
-    const std::string_view call =
-        is_edited() ? lines::kGuardedCallOfEditedKernel : lines::kGuardedCall;
-    return text + filled(call, {{"@kernel", kernel_.name}, {"@arguments", arguments}}) + ";\n";
   }
 
   // A kernel that cannot see its groups gets one group for the range, which vectorizes best.
@@ -181,7 +178,7 @@ class Writer {
   }
 
   std::string body_with_items(unsigned count) const {
-    const bool is_row = twin_.dims == 1;
+    const bool is_row = spec_.dims == 1;
     std::string unrolled;
     for (unsigned i = 0; i < count; ++i) {
       unrolled += filled(is_row ? lines::kOneItemInARow : lines::kOneItemInAColumn,
@@ -190,17 +187,21 @@ class Writer {
     return filled(is_row ? lines::kItemsInARow : lines::kItemsInAColumn,
                   {{"@count", std::to_string(count)},
                    {"@unrolled", unrolled},
-                   {"@z", filled(twin_.dims == 3 ? "$thread(2)" : "0")}});
+                   {"@z", filled(spec_.dims == 3 ? "$thread(2)" : "0")}});
   }
 
   const source::KernelScan& kernel_;
-  const model::Twin& twin_;
+  const Spec& spec_;
   std::vector<std::string> tokens_;
   std::string parameters_;  // These two are without parentheses.
   std::string arguments_;
 };
 
 }  // namespace
+
+Spec Spec::of(const model::Safety& safety, TwinForm form, const Range& range) {
+  return {form, range.dims, serves_one_size(safety, form) ? range.size : Extent{}};
+}
 
 std::string kernel_name(TwinForm form) {
   std::string text = std::string(kPrefix) + name(form);
@@ -209,8 +210,8 @@ std::string kernel_name(TwinForm form) {
 }
 
 std::string source_of(std::string_view program, const source::KernelScan& kernel,
-                      const model::Twin& twin) {
-  const Writer writer(kernel, twin);
+                      const Spec& spec) {
+  const Writer writer(kernel, spec);
   std::string text = writer.edited(std::string(program));
   if (source::starts_with(text, source::kByteOrderMark))
     text.erase(0, source::kByteOrderMark.size());

@@ -2,8 +2,10 @@
 #include "render/report.hpp"
 
 #include "layer/fake_layer.hpp"
+#include "planner/planner.hpp"
 #include "running/headline.hpp"
 #include "running/notes.hpp"
+#include "support/devices.hpp"
 #include "support/random.hpp"
 
 namespace ndfit::test {
@@ -25,12 +27,6 @@ std::unique_ptr<layer::Ledger> ledger_for(bool compares) {
   return ledger;
 }
 
-runtime::Settings settings_for(bool learns) {
-  runtime::Settings settings;
-  settings.learns = learns;
-  return settings;
-}
-
 std::string joined(const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines) text += line + '\n';
@@ -38,11 +34,10 @@ std::string joined(const std::vector<std::string>& lines) {
 }
 
 struct Run {
-  enum class Trials { none, learning, comparing };
+  enum class Trials { none, comparing };
 
   explicit Run(Trials trials = Trials::none)
-      : ledger(ledger_for(trials == Trials::comparing)),
-        rig(settings_for(trials == Trials::learning), ledger.get()) {}
+      : ledger(ledger_for(trials == Trials::comparing)), rig({}, ledger.get()) {}
 
   void start() {
     rig.build();
@@ -65,7 +60,7 @@ struct Run {
 
   // The program spends `host_ms` on other things.
   Report report(double host_ms = 1) {
-    rig.layer.engine.collect_times();
+    rig.layer.recorder->stopwatch.collect();
     return {*ledger, {device_ms() + host_ms}};
   }
 
@@ -88,7 +83,7 @@ BOOST_FIXTURE_TEST_CASE(entries_come_by_measured_time_whatever_the_model_expects
   BOOST_TEST(done.entries.at(1).total_ms().value_or(0) == 1, tolerance(0.001));
   BOOST_TEST(done.kernels.size() == 1);
   BOOST_TEST(contains(headline(done).at(0), "10.0 ms on the device, 50% of the run's 20.0 ms"));
-  BOOST_TEST(contains(headline(done).at(1), "Nothing to gain here."));
+  BOOST_TEST(contains(headline(done).at(1), "Nothing to gain here without tuning."));
 }
 
 BOOST_FIXTURE_TEST_CASE(sampling_is_fooled_neither_by_a_period_nor_by_a_trend, Run) {
@@ -174,24 +169,33 @@ BOOST_AUTO_TEST_CASE(noise_shows_in_a_margin_that_covers_the_true_saving) {
   BOOST_TEST(contains(headline(done).at(1), "give or take"));
 }
 
-BOOST_AUTO_TEST_CASE(trials_are_folded_into_their_entry_and_count_against_the_saving) {
-  for (const cl_ulong reshaped_ns : {kMs / 2, 2 * kMs}) {
-    Run run(Run::Trials::learning);
-    run.start();
-    run.takes(kMs, reshaped_ns);
-    run.launch(1500, kRound);
-    const Report done = run.report();
-    BOOST_TEST_REQUIRE(done.entries.size() == 1);
-    BOOST_TEST(done.entries[0].trial_launches() > 0);
-    BOOST_TEST(done.entries[0].used().is_as_written() == (reshaped_ns > kMs));
-    BOOST_TEST(done.saved_ms.value_or(0) == 1500 - run.device_ms(), tolerance(0.01));
-  }
+BOOST_AUTO_TEST_CASE(with_relaxed_maths_not_even_a_comparison_changes_a_launchs_shape) {
+  Run run(Run::Trials::comparing);
+  run.rig.program.source = "#pragma clang fp reassociate(on)\n" + run.rig.program.source;
+  run.start();
+  run.takes(10 * kMs, kMs);
+  run.launch(50, FakeLayer::kPrime);
+  const Report done = run.report();
+  BOOST_TEST(done.reshaped_launches == 50);
+  BOOST_TEST(contains(joined(headline(done)), "relaxed maths"));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_headline_says_what_a_size_dependent_kernel_at_a_prime_needs, Run) {
+  rig.program.source = "kernel void k(global int* a) { a[get_global_id(0)] = get_global_size(0); }";
+  start();
+  takes(kMs, 0);
+  launch(3, kRound);
+  BOOST_TEST(!contains(joined(headline(report())), "--tune"));
+  launch(3, FakeLayer::kPrime);
+  BOOST_TEST(contains(joined(headline(report())), "one run with --tune, or the guard"));
 }
 
 BOOST_AUTO_TEST_CASE(only_the_compiles_of_other_shapes_count_as_a_loss) {
   const auto ledger = ledger_for(/*compares=*/false);
   for (const Strategy strategy : {Strategy::plain, Strategy::divisor}) {
     layer::Row* row = ledger->rows.claim();
+    row->device.set(gpu());
+    row->plan = planner::plain({gpu(), row->facts, kRound});
     row->shape.strategy = strategy;
     row->launches = 1;
     row->times.first_ms = strategy == Strategy::plain ? 5 : 2;

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <csignal>
 #include <set>
 #include <thread>
 
@@ -24,10 +25,10 @@ namespace ndfit::test {
 
 BOOST_FIXTURE_TEST_SUITE(caches, FakeLibrary)
 
-BOOST_AUTO_TEST_CASE(a_known_kernel_allocates_nothing_at_any_size) {
+BOOST_AUTO_TEST_CASE(a_known_kernel_allocates_nothing_once_the_plan_cache_is_full) {
   driver.records = false;
   const long at_start = allocations;
-  enqueue(kPrime);
+  for (std::size_t size = 1; size < 20000; ++size) enqueue({size, 61});
   const long when_known = allocations;
   for (std::size_t size = 1; size < 20000; ++size) enqueue({size, 67});
   const long at_end = allocations;
@@ -139,7 +140,7 @@ BOOST_AUTO_TEST_CASE(pocl_is_asked_to_compile_a_bounded_number_of_shapes) {
 
 BOOST_AUTO_TEST_CASE(with_learning_off_a_launch_always_gets_the_same_shape) {
   runtime::Settings settings;
-  settings.learns = false;
+  settings.may_use_history = false;
   FakeLibrary fixed(settings);
   fixed.driver.become_pocl();
   for (std::size_t size = 1000; size < 1200; ++size) {
@@ -147,6 +148,48 @@ BOOST_AUTO_TEST_CASE(with_learning_off_a_launch_always_gets_the_same_shape) {
     const LaunchPlan second = fixed.plan({size, 333});
     BOOST_TEST_REQUIRE((first.strategy == second.strategy && first.local == second.local));
   }
+}
+
+BOOST_AUTO_TEST_CASE(with_relaxed_maths_a_shape_never_depends_on_earlier_launches) {
+  const auto shapes = [](bool has_history) {
+    FakeLibrary rig;
+    rig.driver.become_pocl();
+    rig.program.options = "-cl-fast-relaxed-math";
+    for (std::size_t size = 900001; has_history && size < 900100; ++size) rig.plan(size);
+    std::vector<std::pair<Strategy, Extent>> found;
+    for (const std::size_t size : {1000003, 4093, 1 << 20, 1000003, 65537, 4093, 999000}) {
+      const LaunchPlan each = rig.plan(size);
+      found.emplace_back(each.strategy, each.local);
+    }
+    return found;
+  };
+  const auto fresh = shapes(false);
+  BOOST_TEST(fresh[0].first == Strategy::split);
+  BOOST_TEST((fresh[0] == fresh[3] && fresh[1] == fresh[5]));
+  BOOST_TEST((fresh == shapes(true)));
+}
+
+// PoCL aborts if it cannot wait for its linker.
+BOOST_AUTO_TEST_CASE(a_process_that_ignores_sigchld_is_asked_for_no_new_compile) {
+  driver.become_pocl();
+  const auto earlier = std::signal(SIGCHLD, SIG_IGN);
+  const Strategy while_ignored = plan(kPrime).strategy;
+  std::signal(SIGCHLD, earlier);
+  BOOST_TEST(while_ignored == Strategy::plain);
+  BOOST_TEST(plan(1000003).strategy == Strategy::split);
+}
+
+BOOST_AUTO_TEST_CASE(a_window_that_moves_is_planned_once) {
+  plan(offset_by(kPrime, {1, 0, 0}));
+  const long before = allocations;
+  for (std::size_t offset = 2; offset < 5000; ++offset) {
+    const LaunchPlan moved = plan(offset_by(kPrime, {offset, 0, 0}));
+    const bool is_in_place = moved.pieces[0].offset[0] == offset &&
+                             moved.pieces[1].offset[0] == offset + moved.pieces[0].global[0];
+    if (!is_in_place) BOOST_FAIL("the pieces are not at offset " << offset);
+  }
+  const long after = allocations;
+  BOOST_TEST(after == before);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -48,11 +48,11 @@ BOOST_AUTO_TEST_CASE(on_pocl_every_piece_keeps_its_event_until_the_launch_ends) 
   driver.status_of_new_events = CL_QUEUED;
   cl_event event = nullptr;
   enqueue(kPrime, &event);
-  engine.release_events();
+  engine.split_events().release_finished();
   BOOST_TEST_REQUIRE(driver.events.size() == 2);
   BOOST_TEST(driver.events[0].references == 1);
   for (FakeEvent& each : driver.events) each.status = CL_OUT_OF_RESOURCES;
-  engine.release_events();
+  engine.split_events().release_finished();
   BOOST_TEST(driver.events[0].references == 0);
   BOOST_TEST(driver.events[1].references == 1);
 }

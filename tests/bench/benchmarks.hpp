@@ -12,22 +12,23 @@ struct ShapeOptions {
   bool skips_kept = false;  ///< Leave out the cases in which the first guess is the plain call.
   bool compares_padding = false;
   bool only_compiles = false;
+  bool only_launches = false;  ///< For the tuning run that comes before the timed one.
   bool lists_trials = false;
   double case_ms = 300;  ///< For the final timing of a case, at each pace.
-  double settle_s = 1;
-  double settle_order_s = 4;  ///< Where only the arguments decide the order.
 };
 
-/// ndfit's first guess, and its settled choice under the layer, against NULL and a search.
+/// ndfit's first guess, and its tuned choice under the layer, against NULL and a search.
 void compare_shapes(const Rig& rig, const std::vector<Workload>& kernels,
                     const ShapeOptions& options);
 
 void compare_prime_with_round(const Rig& rig);
-void compare_twin_with_round(const Rig& rig, double settle_s);
-void measure_light_kernels(const Rig& rig, double settle_s);
+void compare_twin_with_round(const Rig& rig, bool only_launches);
+void measure_light_kernels(const Rig& rig, bool only_launches);
 void measure_heavy_small_launch(const Rig& rig);
 void measure_unseen_sizes(const Rig& rig);
 void measure_guard_cost(const Rig& rig);
+void measure_launch_habits(const Rig& rig);
+void measure_first_launch(const Rig& rig);
 void measure_host_time(const Rig& rig);
 void measure_memory(const Rig& rig);
 void compare_core_utilization(const Rig& rig);

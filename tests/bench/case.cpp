@@ -4,7 +4,6 @@
 #include <ndfit/ndfit.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "api/kernel_cache.hpp"
 #include "planner/planner.hpp"
@@ -18,16 +17,10 @@ constexpr tuning::Effort kSemifinal{5, 41, 50};
 constexpr std::size_t kSemifinalists = 5;
 constexpr std::size_t kLeastFinalRounds = 7;
 constexpr std::size_t kMostFinalRounds = 501;
-constexpr double kGuardSettleMs = 400;
 
 // A GPU's launches are short, so it takes more of them to hide the wait at the end of a burst.
 constexpr int kBurstOnCpu = 4;
 constexpr int kBurstOnGpu = 16;
-
-bool has_layer() {
-  const char* layers = std::getenv("OPENCL_LAYERS");
-  return layers != nullptr && std::string_view(layers).find("ndfit") != std::string_view::npos;
-}
 
 std::string text_of(const Shape& shape, unsigned dims) {
   const char* how = shape.is_padded ? "pad" : shape.pieces.size() > 1 ? "split" : "divisor";
@@ -66,7 +59,6 @@ Times time_against_null(const std::map<Contender, tuning::Contender>& entrants, 
 Case::Case(const Rig& rig, const Workload& workload, const Builds& builds, const Range& range,
            const ShapeOptions& options)
     : rig_(rig),
-      workload_(workload),
       builds_(builds),
       range_(range),
       options_(options),
@@ -89,8 +81,9 @@ Case::Case(const Rig& rig, const Workload& workload, const Builds& builds, const
 
 // Straight from the planner, so that neither stored results nor earlier sizes sway it.
 Plan Case::first_guess_for(cl_kernel kernel) const {
-  const auto record =
-      api::KernelCache(runtime::loader(), store::Results({})).find(rig_.session.queue(), kernel);
+  const auto record = api::KernelCache(runtime::loader(), store::Results({}))
+                          .find(rig_.session.queue(), kernel)
+                          .record;
   return planner::to_public(planner::choose({rig_.device, record->facts, range_}));
 }
 
@@ -186,26 +179,15 @@ std::vector<Shape> Case::fastest_first(Pace pace, const tuning::Effort& effort,
 }
 
 void Case::prepare() {
-  if (!shapes_.empty()) {
-    if (options_.lists_trials) fastest_first(Pace::in_bursts, kHeat, true);
-    shapes_ = fastest_first(Pace::one_by_one, kHeat, options_.lists_trials);
-    shapes_.resize(std::min(shapes_.size(), kSemifinalists));
-  }
-  if (!has_layer()) return;
-  const double seconds =
-      workload_.arguments_decide_order() ? options_.settle_order_s : options_.settle_s;
-  const tuning::Contender run = through_layer(Pace::one_by_one);
-  for (double ms = 0; ms < 1000 * seconds;) ms += run();
-  if (!options_.compares_padding) return;
-
-  // The report times all of a kernel's first launches, which would count against the guard.
-  const tuning::Contender guarded = fixed_contenders(Pace::one_by_one).at(Contender::guarded);
-  for (double ms = 0; ms < kGuardSettleMs;) ms += guarded();
+  if (shapes_.empty()) return;
+  if (options_.lists_trials) fastest_first(Pace::in_bursts, kHeat, true);
+  shapes_ = fastest_first(Pace::one_by_one, kHeat, options_.lists_trials);
+  shapes_.resize(std::min(shapes_.size(), kSemifinalists));
 }
 
 std::pair<Times, std::string> Case::race(Pace pace) const {
   auto entrants = fixed_contenders(pace);
-  if (has_layer()) entrants[Contender::settled] = through_layer(pace);
+  if (has_layer()) entrants[Contender::tuned] = through_layer(pace);
   std::string winner;
   if (!shapes_.empty()) {
     const Shape shape = fastest_first(pace, kSemifinal, false).front();

@@ -16,7 +16,7 @@ enum class Contender {
   null,
   null_again,  ///< It shows the noise.
   first_guess,
-  settled,    ///< NULL through the layer, once that has had time to learn.
+  tuned,      ///< NULL through the layer, after a tuning run.
   guarded,    ///< The first guess for the kernel with ndfit's guard.
   textbook,   ///< Padded to 256 or 16x16, with a guard written by hand.
   arrayfire,  ///< Padded by ArrayFire's rule.
@@ -44,7 +44,7 @@ class Case {
   /// Runs every shape once, so that the driver compiles it.
   void compile() const;
 
-  /// Lets the layer learn, and shortens the search's list to its fastest shapes.
+  /// Shortens the search's list to its fastest shapes.
   void prepare();
 
   /// Times all contenders in turns. Returns the search's winner too, in words.
@@ -63,7 +63,6 @@ class Case {
   int launches_in(Pace pace) const;
 
   const Rig& rig_;
-  const Workload& workload_;
   const Builds& builds_;
   Range range_;
   const ShapeOptions& options_;

@@ -39,19 +39,11 @@ void measure_heavy_small_launch(const Rig& rig) {
       {"heavy", 1, "float v = a[x]; for (int k = 0; k < 2 * w; ++k) v = v * v - 1; out[x] = v;"},
       Guard::none);
   rig.set_arguments(kernel.get(), range);
-  const auto report = [&](const char* when) {
-    const auto ms = tuning::interleave({[&] { return rig.driver_ms(kernel.get(), range); },
-                                        [&] { return rig.ndfit_ms(kernel.get(), range); }},
-                                       {15, 15, 0});
-    fmt::print(
-        "A heavy kernel at 4093 items, {}: {:.2f} times NULL's speed ({:.1f} and {:.1f} ms)\n",
-        when, ms[0].quiet_ms / ms[1].quiet_ms, ms[1].quiet_ms, ms[0].quiet_ms);
-  };
-  report("at first");
-  // An argument sets the loop's length, so only a measurement can show that the kernel is heavy.
-  constexpr double kLearningMs = 15000;
-  for (double ms = 0; ms < kLearningMs;) ms += rig.ndfit_ms(kernel.get(), range);
-  report("once learned");
+  const auto ms = tuning::interleave({[&] { return rig.driver_ms(kernel.get(), range); },
+                                      [&] { return rig.ndfit_ms(kernel.get(), range); }},
+                                     {15, 15, 0});
+  fmt::print("A heavy kernel at 4093 items: {:.2f} times NULL's speed ({:.1f} and {:.1f} ms)\n",
+             ms[0].quiet_ms / ms[1].quiet_ms, ms[1].quiet_ms, ms[0].quiet_ms);
 }
 
 void measure_unseen_sizes(const Rig& rig) {

@@ -2,6 +2,7 @@
 
 #include <ndfit/ndfit.h>
 
+#include <cstdlib>
 #include <random>
 
 #include "runtime/device_query.hpp"
@@ -40,6 +41,11 @@ void set_extra_arguments(cl_kernel kernel, const Values& values) {
 
 }  // namespace
 
+bool has_layer() {
+  const char* layers = std::getenv("OPENCL_LAYERS");
+  return layers != nullptr && std::string_view(layers).find("ndfit") != std::string_view::npos;
+}
+
 Rig::Rig() : device(runtime::query_device(runtime::loader(), session.device())) {
   std::vector<float> values = noise(device.is_cpu() ? 10'000'000 : 70'000'000);
   for (auto& buffer : buffers_) buffer = session.buffer(values);
@@ -63,6 +69,11 @@ void Rig::set_arguments(cl_kernel kernel, const Range& range, Extra extra) const
     case Extra::images:
       return set_extra_arguments(kernel, std::array{images_[0].get(), images_[1].get()});
   }
+}
+
+void Rig::launch_for_tuning(cl_kernel kernel, const Range& range) const {
+  const int launches = device.is_cpu() ? 64 : 512;
+  for (int i = 0; i < launches; ++i) driver_ms(kernel, range);
 }
 
 double Rig::driver_ms(cl_kernel kernel, const Range& range) const {

@@ -25,6 +25,8 @@ inline const runtime::OpenCl& driver_of(void* object) {
   return **static_cast<const runtime::OpenCl* const*>(object);
 }
 
+bool has_layer();
+
 /// A device with buffers that are large enough for every size.
 class Rig {
  public:
@@ -41,6 +43,9 @@ class Rig {
       session.finish();
     });
   }
+
+  /// Gives `ndfit run --tune` enough launches with NULL to think the size worth a search.
+  void launch_for_tuning(cl_kernel kernel, const Range& range) const;
 
   double driver_ms(cl_kernel kernel, const Range& range) const;
   double past_layer_ms(cl_kernel kernel, const Range& range) const;

@@ -17,6 +17,7 @@ int main(int argc, char** argv) try {
   };
 
   ShapeOptions options;
+  app.add_flag("--untimed", options.only_launches, "Only launch each case, for ndfit run --tune");
   const auto add_kernels = [&](const char* name, const char* what, const auto& kernels) {
     auto* command = add(name, what, [&](const Rig& on) { compare_shapes(on, kernels, options); });
     command->add_option("--only", options.only, "Names of kernels")->delimiter(',');
@@ -29,27 +30,21 @@ int main(int argc, char** argv) try {
     command->add_flag("--trials", options.lists_trials, "List every shape that the search tries");
     command->add_option("--case-ms", options.case_ms, "Time for each case, at each pace")
         ->capture_default_str();
-    command->add_option("--settle", options.settle_s, "Seconds for the layer to learn a case")
-        ->capture_default_str();
-    command
-        ->add_option("--settle-order", options.settle_order_s,
-                     "The same where only the arguments decide the order")
-        ->capture_default_str();
   };
   add_kernels("shapes", "ndfit against NULL and the best shape, on plain kernels", workloads());
   add_kernels("held-out", "The same on more plain kernels", held_out_workloads());
   add_kernels("idioms", "The same on the ways in which real projects index", idioms());
   add_kernels("unseen", "The same on kernels that nothing was fitted to", unseen_workloads());
   add("prime", "A large prime against its round neighbour", compare_prime_with_round);
-  add("twin", "Kernels that read their size, at a prime, under the layer", [&](const Rig& on) {
-    compare_twin_with_round(on, options.settle_s);
-  })->add_option("--settle", options.settle_s, "Seconds for the layer to build and learn");
-  add("light", "Light kernels at round sizes, for ndfit run --tune", [&](const Rig& on) {
-    measure_light_kernels(on, options.settle_s);
-  })->add_option("--settle", options.settle_s, "Seconds for the layer to build and learn");
+  add("twin", "Kernels that read their size, at a prime, once tuned",
+      [&](const Rig& on) { compare_twin_with_round(on, options.only_launches); });
+  add("light", "Light kernels at round sizes, once tuned",
+      [&](const Rig& on) { measure_light_kernels(on, options.only_launches); });
   add("heavy", "A heavy kernel at 4093 items", measure_heavy_small_launch);
   add("cold", "100 unseen sizes on a cold compiler cache", measure_unseen_sizes);
   add("guard", "The guard's cost at round sizes", measure_guard_cost);
+  add("habits", "What ndfit costs a loop that it does not change", measure_launch_habits);
+  add("first", "Host time added to a kernel's first launch", measure_first_launch);
   add("host", "Host time added to a launch", measure_host_time);
   add("memory", "Growth of the heap over many sizes and kernels", measure_memory);
   add("cores", "Predicted against measured core utilization", compare_core_utilization);

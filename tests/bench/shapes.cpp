@@ -10,8 +10,7 @@ namespace ndfit::bench {
 namespace {
 
 const char* label(Contender contender) {
-  constexpr std::array kLabels{"NULL",  "again", "first", "settled",
-                               "guard", "256",   "128",   "search"};
+  constexpr std::array kLabels{"NULL", "again", "first", "tuned", "guard", "256", "128", "search"};
   return kLabels.at(static_cast<std::size_t>(contender));
 }
 
@@ -39,7 +38,7 @@ void print(const Result& result, Pace pace, const std::string& shapes) {
     if (entry.first == Contender::null) continue;
     fmt::print("  {} {:5.3f}", label(entry.first), result.against_null(entry.first));
     const auto share = result.share_of_best(entry.first);
-    if (share && (entry.first == Contender::first_guess || entry.first == Contender::settled)) {
+    if (share && (entry.first == Contender::first_guess || entry.first == Contender::tuned)) {
       fmt::print(" ({:4.2f})", *share);
     }
   }
@@ -73,7 +72,7 @@ void summarize(const std::vector<Result>& results, Pace pace) {
   fmt::print("\n{:17}{:>6}{:>10}{:>10}{:>10}\n", label(pace), "cases", "mean/NULL", "of best",
              "worst/NULL");
   for (const Contender contender :
-       {Contender::null_again, Contender::first_guess, Contender::settled, Contender::guarded,
+       {Contender::null_again, Contender::first_guess, Contender::tuned, Contender::guarded,
         Contender::textbook, Contender::arrayfire}) {
     summarize(results, contender, label(contender));
   }
@@ -100,7 +99,8 @@ void compare_shapes(const Rig& rig, const std::vector<Workload>& kernels,
                     const ShapeOptions& options) {
   fmt::print(
       "NULL's time, and the others' as multiples of it. \"again\" is NULL once more, \"first\" is\n"
-      "ndfit's first guess, and \"settled\" is the layer after learning. In brackets, speed as a\n"
+      "ndfit's first guess, and \"tuned\" is the layer after a tuning run. In brackets, speed as "
+      "a\n"
       "share of the best. Last come the shapes of the first guess and of the search's winner.\n");
   std::map<Pace, std::vector<Result>> results;
   for (const Workload& workload : kernels) {
@@ -110,6 +110,10 @@ void compare_shapes(const Rig& rig, const std::vector<Workload>& kernels,
       const std::string size = to_text(range.size, range.dims);
       if (!is_chosen(options.sizes, size)) continue;
       Case each(rig, workload, builds, range, options);
+      if (options.only_launches) {
+        rig.launch_for_tuning(builds.plain.get(), range);
+        continue;
+      }
       const Plan& guess = each.first_guess();
       const bool is_changed = guess.strategy != Strategy::plain;
       if (options.skips_kept && !is_changed) continue;

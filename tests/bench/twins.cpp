@@ -1,4 +1,4 @@
-// What twins gain. These need the layer, so run them under `ndfit run`.
+// What twins gain. These need the layer, and a tuning run before the timed one.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -36,12 +36,7 @@ const std::vector<Workload>& narrow_workloads() {
   return all;
 }
 
-// NULL through the layer, until that has had time to build a twin and to learn.
-void settle(const Rig& rig, cl_kernel kernel, const Range& range, double seconds) {
-  for (double ms = 0; ms < 1000 * seconds;) ms += rig.driver_ms(kernel, range);
-}
-
-void measure_speeds(const Rig& rig, const std::vector<Workload>& kernels, double settle_s) {
+void measure_speeds(const Rig& rig, const std::vector<Workload>& kernels, bool only_launches) {
   const std::array<Range, 3> sizes{Range{1 << 23}, Range{4096, 2048}, Range{256, 256, 128}};
   double product = 1;
   for (const Workload& each : kernels) {
@@ -49,7 +44,10 @@ void measure_speeds(const Rig& rig, const std::vector<Workload>& kernels, double
     if (rig.device.is_cpu()) range.size[range.dims - 1] /= 2;  // A CPU's buffers are shorter.
     const auto kernel = rig.build(each, Guard::none);
     rig.set_arguments(kernel.get(), range);
-    settle(rig, kernel.get(), range, settle_s);
+    if (only_launches) {
+      rig.launch_for_tuning(kernel.get(), range);
+      continue;
+    }
 
     const auto ms = tuning::interleave({[&] { return rig.past_layer_ms(kernel.get(), range); },
                                         [&] { return rig.driver_ms(kernel.get(), range); }},
@@ -65,7 +63,7 @@ void measure_speeds(const Rig& rig, const std::vector<Workload>& kernels, double
 
 }  // namespace
 
-void compare_twin_with_round(const Rig& rig, double settle_s) {
+void compare_twin_with_round(const Rig& rig, bool only_launches) {
   const bool is_cpu = rig.device.is_cpu();
   const std::array<Range, 2> primes{is_cpu ? 1194877 : 16777259,
                                     is_cpu ? Range{4099, 263} : Range{4099, 4093}};
@@ -78,7 +76,10 @@ void compare_twin_with_round(const Rig& rig, double settle_s) {
     const Range& round = rounds.at(each.dims - 1);
     const auto kernel = rig.build(each, Guard::none);
     rig.set_arguments(kernel.get(), prime);
-    settle(rig, kernel.get(), prime, settle_s);
+    if (only_launches) {
+      rig.launch_for_tuning(kernel.get(), prime);
+      continue;
+    }
 
     const auto ms =
         tuning::interleave({second_of_two([&] { return rig.past_layer_ms(kernel.get(), round); }),
@@ -92,14 +93,14 @@ void compare_twin_with_round(const Rig& rig, double settle_s) {
   }
 }
 
-void measure_light_kernels(const Rig& rig, double settle_s) {
+void measure_light_kernels(const Rig& rig, bool only_launches) {
   std::vector<Workload> floats;
   for (const char* name : {"saxpy", "difference", "scale", "stencil", "mirror", "gradient-3d"}) {
     floats.push_back(workload(name));
   }
   fmt::print("Speed under the layer at round sizes, as a multiple of NULL's\n");
-  measure_speeds(rig, floats, settle_s);
-  measure_speeds(rig, narrow_workloads(), settle_s);
+  measure_speeds(rig, floats, only_launches);
+  measure_speeds(rig, narrow_workloads(), only_launches);
 }
 
 }  // namespace ndfit::bench

@@ -37,10 +37,10 @@ class Check(CommandTest):
 
     def test_check_and_advise_say_when_a_twin_applies(self):
         path = self.write("k.cl", READS_SIZE)
-        self.assertIn("a twin can pad the range of k", self.ndfit("check", path).stdout)
+        self.assertIn("a tuned twin can pad the range of k", self.ndfit("check", path).stdout)
         prime, even = self.json("advise", "1000003", "2^20", "--source", path, "--device", "h100")
         self.assertEqual(prime["twin"]["strategy"], "twin")
-        self.assertIn("a twin can pad the range with no edit", prime["diagnosis"])
+        self.assertIn("--tune', a twin can pad it with no edit", prime["diagnosis"])
         self.assertIsNone(even["twin"])
 
         kernel, = self.kernels("global int count;\n" + READS_SIZE)
@@ -48,10 +48,13 @@ class Check(CommandTest):
                          ([], "a copy of the program would have its own count"))
         self.assert_refuses("k can have no twin: a copy of the program", "twin", "k.cl")
 
-    def test_a_twins_source_holds_the_program_as_it_is(self):
+    def test_a_twins_source_holds_the_kernels_body_and_a_size_that_a_helper_reads(self):
         source = self.ndfit("twin", self.write("k.cl", READS_SIZE)).stdout
-        self.assertIn("#line 1\n" + READS_SIZE, source)
+        self.assertIn(READS_SIZE[READS_SIZE.index("{"):], source)
         self.assertIn("__kernel void ndfit_twin", source)
+        self.write("k.cl", "uint size(void) { return get_global_size(0); }\n"
+                           "kernel void k(global uint* n) { n[get_global_id(0)] = size(); }")
+        self.assertIn("1000003", self.ndfit("twin", "k.cl", "--size", "1,000,003").stdout)
 
     def test_a_name_that_is_defined_nowhere_is_named(self):
         kernel, = self.kernels("kernel void k(global uint* n) {\n  n[0] = total(n[1]);\n}")

@@ -6,7 +6,6 @@ import pathlib
 import shutil
 import subprocess
 import sys
-import unittest
 
 from support import CommandTest
 
@@ -264,11 +263,6 @@ class Harmless:
 
 class UnderALoaderWithLayers(Harmless, LoadingTest):
     has_layers = True
-
-    # The layer does not yet keep its loader from being unloaded.
-    @unittest.expectedFailure
-    def test_a_loader_that_is_closed_and_opened_again_keeps_the_layer(self):
-        super().test_a_loader_that_is_closed_and_opened_again_keeps_the_layer()
 
 
 class UnderALoaderWithoutLayers(Harmless, LoadingTest):

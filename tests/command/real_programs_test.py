@@ -57,11 +57,8 @@ class RealPrograms(CommandTest):
                  "-i testsrc=size=4099x131 -frames:v 2 -vf format=rgba,hwupload,sobel_opencl,"
                  "transpose_opencl,hwdownload,format=rgba -f framemd5 -").split()
         frames = self.execute(*words).stdout
-        entries = self.report(*words)["entries"]
-        (sobel,) = [each for each in entries if each["kernel"] == "sobel_global"]
-        self.assertEqual((sobel["strategy"], sobel["launches"]), ("split", 2))
-        self.assertNotEqual(sobel["used"]["local"], sobel["driver"]["local"])
-        self.assertEqual(self.done.stdout, frames)
+        # PoCL never vectorizes these, so another shape would cost a compile and gain nothing.
+        self.assertEqual(self.report(*words)["reshaped_launches"], 0)
 
         entries = self.report(*words, NDFIT_TWINS="always")["entries"]
         self.assertEqual({each["strategy"] for each in entries}, {"twin"})

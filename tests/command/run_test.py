@@ -62,25 +62,6 @@ class Run(CommandTest):
         self.assertEqual(sum(each["launches"] for each in report["entries"]), 1000)
         self.assertLess(len(report["entries"]), 200)
 
-    def test_lessons_are_stored_and_the_next_run_starts_with_them(self):
-        program = ("plain_app", "splittable", "8000009")
-        launches = 400
-        while not (report := self.report(*program, str(launches), flags=["--tune"]))["results_stored"]:
-            launches *= 3  # On a fast device, 400 launches do not repay a trial.
-            self.assertLess(launches, 100000)
-        self.assertEqual(report["launches"], launches)
-        [entry] = report["entries"]
-        self.assertGreater(len(entry["shapes"]), 1)
-        [result] = self.json("store")["results"]
-        self.assertEqual(result["baseline"], "as-written")
-        [entry] = self.report(*program, "1")["entries"]
-        self.assertEqual(entry["used"]["local"], result["local"])
-        self.assertIn("tuning", entry["reason"])
-
-    def test_with_learning_off_even_tuning_tries_nothing(self):
-        report = self.report("plain_app", "splittable", "8000009", "300", flags=["--tune"], NDFIT_LEARN="Off")
-        self.assertEqual((len(report["entries"][0]["shapes"]), report["results_stored"]), (1, 0))
-
     def test_the_page_needs_no_other_file_and_keeps_text_as_text(self):
         self.ndfit("run", "--report", "r.html", "--", "env", "A=<script>&", *PRIME)
         page = (self.dir / "r.html").read_text()

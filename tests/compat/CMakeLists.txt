@@ -9,7 +9,7 @@ if(NDFIT_SANITIZE)  # The library needs the sanitizer's C++ runtime.
   set_target_properties(released_c_user PROPERTIES LINKER_LANGUAGE CXX)
 endif()
 
-ndfit_add_test(compat_command ${Python3_EXECUTABLE} -m unittest --verbose released_test)
+ndfit_add_test(compat_command ${Python3_EXECUTABLE} -m support released_test)
 set_tests_properties(compat_command PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_property(TEST compat_command APPEND PROPERTY ENVIRONMENT
              PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/command)

@@ -3,8 +3,8 @@
 #include "host/session.hpp"
 #include "input/files.hpp"
 #include "input/target.hpp"
-#include "layer/known_binaries.hpp"
 #include "render/report.hpp"
+#include "store/known_binaries.hpp"
 #include "store/results.hpp"
 #include "support/temp_dir.hpp"
 #include "support/test.hpp"
@@ -49,8 +49,18 @@ BOOST_AUTO_TEST_CASE(a_released_tuned_result_still_shapes_its_kernel) {
   ndfitReleaseCaches();
 }
 
+BOOST_AUTO_TEST_CASE(a_twins_win_of_version_2_keeps_its_twin_and_its_digest) {
+  const store::Result result = store::Results(kStored + "/0.2").list().at(0).result.value();
+  const planner::Choice twin = result.shape.twin.value();
+  BOOST_TEST(name(twin.twin_form) == std::string("guarded"));
+  BOOST_TEST(twin.local[0] == 1024);
+  BOOST_TEST(!is_set(result.shape.local));
+  const auto scan = source::scan({analyzer::read_file(kStored + "/kernels/reverse.cl")});
+  BOOST_TEST(result.key.source_digest == store::Key::of({}, "", scan.digest).source_digest);
+}
+
 BOOST_AUTO_TEST_CASE(a_released_known_binary_keeps_its_sources_and_verdicts) {
-  const auto sources = layer::KnownBinaries(kStored + "/binaries").recall("the bytes of a binary");
+  const auto sources = store::KnownBinaries(kStored + "/binaries").recall("the bytes of a binary");
   BOOST_TEST_REQUIRE(sources.has_value());
   BOOST_TEST(contains(sources->text, "{ a[ID(0)] = N; } // caf\xE9\n"));
   BOOST_TEST(sources->options == std::vector<std::string>({"-I", "include", "-DN=1"}));

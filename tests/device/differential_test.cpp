@@ -139,11 +139,18 @@ BOOST_AUTO_TEST_CASE(bad_calls_get_the_drivers_own_errors) {
   session.finish();
 }
 
-BOOST_AUTO_TEST_CASE(a_kernel_that_the_driver_renames_keeps_its_verdict) {
+static boost::test_tools::assertion_result is_pocl(boost::unit_test::test_unit_id /*test*/) {
+  boost::test_tools::assertion_result result(
+      runtime::query_device(runtime::loader(), host::default_device()).driver->id == "pocl");
+  result.message() << "only PoCL renames a kernel";
+  return result;
+}
+
+BOOST_AUTO_TEST_CASE(a_kernel_that_the_driver_renames_keeps_its_verdict,
+                     *boost::unit_test::precondition(is_pocl)) {
   const std::string source =
       "kernel void normalize(global uint* out) { out[get_global_id(0)] = get_global_size(0); }";
   BOOST_TEST(source::scan({source}).find("renamed").safety.verdict == Verdict::unknown);
-  if (runtime::query_device(runtime::loader(), session.device()).driver->id != "pocl") return;
   cl_kernel kernel = nullptr;
   runtime::check(clCreateKernelsInProgram(session.build(source).get(), 1, &kernel, nullptr));
   const host::Owned<cl_kernel> owner(kernel, clReleaseKernel);

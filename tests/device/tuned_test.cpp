@@ -25,7 +25,9 @@ BOOST_AUTO_TEST_CASE(a_stored_result_steers_the_launch_and_changes_nothing) {
   BOOST_TEST(compare(kernel.get(), kPrime, kPrime.size[0]) == Result::same_and_reshaped);
   const auto rebuilt = session.kernel(source, "k", "-DOTHER");
   BOOST_TEST(plan(session.queue(), rebuilt.get(), kPrime).reason != Reason::tuned);
-  results.remove(key, kPrime);
+  for (const auto& [path, result] : results.list()) {
+    if (result && result->key.digest() == key.digest()) std::filesystem::remove(path);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(after_a_warm_up_new_sizes_keep_to_its_shapes) {

@@ -1,3 +1,5 @@
+#include <ndfit/ndfit.h>
+
 #include <future>
 
 #include "fake_layer.hpp"
@@ -80,17 +82,53 @@ BOOST_AUTO_TEST_CASE(observing_leaves_opencls_calls_alone_but_not_ndfits) {
   BOOST_TEST(rig.driver.launches.size() == 3);
 }
 
-BOOST_AUTO_TEST_CASE(the_pieces_of_a_library_of_the_first_release_pass_through) {
+BOOST_AUTO_TEST_CASE(once_a_library_of_the_first_release_asks_for_it_the_layer_stands_aside) {
   build();
-  const auto& old = *runtime::find_layer<runtime::FirstLayerLink>(cl);
-  const Plan plan{kPrime, {}};
-  old.begin_launch(driver.queue(), kernel.handle(), &plan);
   enqueue(kPrime);
-  old.end_launch();
-  BOOST_TEST(driver.launches.size() == 1);
+  BOOST_TEST(driver.launches.size() == 2);
+  BOOST_TEST(cl.clGetExtensionFunctionAddress(runtime::kOldLinkName) == nullptr);
   enqueue(kPrime);
   BOOST_TEST(driver.launches.size() == 3);
-  BOOST_TEST(link().version == 2);
+}
+
+BOOST_AUTO_TEST_CASE(by_default_no_launch_is_timed_and_each_gets_the_same_shape) {
+  build();
+  cl.clCreateCommandQueue(driver.context(), driver.device(), 0, nullptr);
+  for (int i = 0; i < 1500; ++i) enqueue(1 << 22);
+  BOOST_TEST(driver.launches.size() == 1500);
+  BOOST_TEST(std::none_of(driver.launches.begin(), driver.launches.end(),
+                          [](const FakeLaunch& each) { return each.has_local; }));
+  BOOST_TEST(driver.events.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_launch_that_is_left_alone_does_not_speak_for_another) {
+  build();
+  for (int i = 0; i < 2; ++i) enqueue_in_groups(kPrime, {1});
+  for (int i = 0; i < 2; ++i) enqueue(1 << 22);
+  enqueue(kPrime);
+  BOOST_TEST(driver.launches.size() == 4 + 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_rebuilt_program_does_not_keep_its_kernels_verdict) {
+  build();
+  enqueue(kPrime);
+  cl.clReleaseKernel(kernel.handle());
+  program.source = "kernel void k(global int* a) { a[get_local_id(0)] = 1; }";
+  auto* const handle = reinterpret_cast<cl_program>(&program);
+  cl.clBuildProgram(handle, 0, nullptr, nullptr, nullptr, nullptr);
+  cl.clCreateKernel(handle, "k", nullptr);
+  enqueue(kPrime);
+  BOOST_TEST(driver.launches.size() == 2 + 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_kernel_that_may_wait_gets_the_plain_call_even_with_the_guard) {
+  program.source = ndfitGuardSource() + std::string(R"(
+      kernel void k(global int* a, NDFIT_RANGE) { NDFIT_GUARD_1D; while (!atomic_or(a, 0)); })");
+  kernel.last_parameter = "ndfit_range";
+  build();
+  enqueue(3 * kPrime.size[0]);
+  BOOST_TEST_REQUIRE(driver.launches.size() == 1);
+  BOOST_TEST(!driver.launches[0].has_local);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

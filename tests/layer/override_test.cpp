@@ -1,4 +1,6 @@
 // The engine's part in NDFIT_OVERRIDE_LOCAL.
+#include <set>
+
 #include "fake_layer.hpp"
 
 namespace ndfit::test {
@@ -16,13 +18,6 @@ struct OverridingLayer : FakeLayer {
   OverridingLayer() : FakeLayer(overriding()) {
     build();
     cl.clCreateCommandQueue(driver.context(), driver.device(), 0, nullptr);
-  }
-
-  // How many of the last 100 of many launches keep the local size that they are given.
-  std::size_t keep_in_the_end(std::size_t local) {
-    for (int i = 0; i < 2000; ++i) enqueue_in_groups(kRound, {local});
-    return std::count_if(driver.launches.end() - 100, driver.launches.end(),
-                         [&](const FakeLaunch& each) { return each.piece.local[0] == local; });
   }
 };
 
@@ -51,32 +46,21 @@ BOOST_AUTO_TEST_CASE(an_error_that_no_size_mends_reaches_the_program) {
   BOOST_TEST(driver.launches.at(0).piece.local[0] == 256);
 }
 
-BOOST_AUTO_TEST_CASE(a_given_size_that_is_measured_to_be_best_stays_whatever_the_model_says) {
-  driver.duration_ns = [](const FakeLaunch& launch) {
-    return launch.piece.local[0] == 4 ? 500000 : 1000000;
-  };
-  BOOST_TEST(keep_in_the_end(4) >= 99);
-  BOOST_TEST(driver.launches.front().piece.local[0] > 4);
-}
-
-BOOST_AUTO_TEST_CASE(a_given_size_yields_to_one_that_is_measured_to_be_faster) {
-  driver.duration_ns = [](const FakeLaunch& launch) {
-    return launch.piece.local[0] >= 512 ? 500000 : 1000000;
-  };
-  BOOST_TEST(keep_in_the_end(256) <= 1);
-  BOOST_TEST(driver.launches.front().piece.local[0] == 256);
-}
-
-BOOST_AUTO_TEST_CASE(given_sizes_that_take_turns_over_one_range_are_each_planned_once) {
-  const auto record = layer.registry.find(driver.queue(), kernel.handle());
-  runtime::PlanCache plans(/*logs=*/false, /*rations_compiles=*/false);
-  for (const bool is_second_round : {false, true}) {
-    for (std::size_t local = 1; local <= 256; local *= 2) {
-      runtime::Question question{kRound};
-      question.options.local = {local, 1, 1};
-      BOOST_TEST(plans.plan(*record, question).has_repeated == is_second_round);
-    }
+// As in an LU factorisation. Left alone, the given local size would cost just one compile.
+BOOST_AUTO_TEST_CASE(sizes_that_keep_changing_cost_a_bounded_number_of_compiles) {
+  FakeLayer rig(overriding());
+  rig.driver.become_pocl();
+  rig.program.source =
+      "kernel void k(global int* a) { a[get_global_id(0) * 4096 + get_global_id(1)] = 1; }";
+  rig.build();
+  for (std::size_t side = 2048; side > 0; side -= 16)
+    rig.enqueue_in_groups({side, side}, {16, 1, 1});
+  std::set<std::pair<Extent, bool>> compiles;
+  for (const FakeLaunch& each : rig.driver.launches) {
+    compiles.emplace(each.piece.local, is_set(each.piece.offset));
   }
+  BOOST_TEST(compiles.size() > 1);
+  BOOST_TEST(compiles.size() <= 4);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,26 +1,116 @@
-#include "layer/recorder.hpp"
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "api/fake_library.hpp"
-#include "planner/planner.hpp"
+#include <thread>
+
+#include "fake_layer.hpp"
 
 namespace ndfit::test {
+namespace {
 
-BOOST_FIXTURE_TEST_CASE(a_kernel_with_ever_new_sizes_leaves_room_for_the_others, FakeLibrary) {
-  const auto ledger = std::make_unique<layer::Ledger>();
-  layer::Recorder recorder(
-      *ledger, {}, [] { return 0.0; }, /*capture=*/nullptr);
+constexpr Range kRound{1 << 22};
+
+// The ledger is shared with a forked child, as that of `ndfit run` is.
+struct Recording {
+  static layer::Ledger* shared_ledger() {
+    return new (mmap(nullptr, sizeof(layer::Ledger), PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_ANONYMOUS, -1, 0)) layer::Ledger;
+  }
+  ~Recording() { munmap(ledger, sizeof *ledger); }
+
+  void start() {
+    rig.build();
+    rig.cl.clCreateCommandQueue(rig.driver.context(), rig.driver.device(), 0, nullptr);
+  }
+  void launch(int times) {
+    for (int i = 0; i < times; ++i) rig.enqueue(kRound);
+  }
+
+  layer::Ledger* ledger = shared_ledger();
+  FakeLayer rig{{}, ledger};
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(recording, Recording)
+
+BOOST_AUTO_TEST_CASE(a_kernel_with_ever_new_sizes_leaves_room_for_the_others) {
+  start();
   // Returns whether the launch, which must be unlike any before it, had to share an entry.
-  const auto is_in_a_class = [&](FakeKernel& which, std::size_t size) {
-    const auto record = library.kernels.find(driver.queue(), which.handle());
-    const LaunchPlan plan = planner::plain({*record->device, record->facts, size});
-    BOOST_TEST_REQUIRE(recorder.before_launch({*record, {}, plan}).entry != nullptr);
+  const auto is_in_a_class = [&](std::size_t size) {
+    rig.enqueue_in_groups(size, {1});
     return (ledger->rows.end() - 1)->entry.is_class;
   };
-  BOOST_TEST(!is_in_a_class(kernel, 1));
-  for (std::size_t size = 2; size < 2 * layer::Ledger::kRows; ++size) is_in_a_class(kernel, size);
-  BOOST_TEST(is_in_a_class(kernel, 1194877));
-  FakeKernel other{&program, "other"};
-  BOOST_TEST(!is_in_a_class(other, 1194877));
+  BOOST_TEST(!is_in_a_class(1));
+  for (std::size_t size = 2; size < 2 * layer::Ledger::kRows; ++size) is_in_a_class(size);
+  BOOST_TEST(is_in_a_class(1194877));
+  rig.kernel.name = "other";
+  rig.build();
+  BOOST_TEST(!is_in_a_class(1194877));
 }
+
+BOOST_AUTO_TEST_CASE(every_launch_and_every_refusal_is_counted_once) {
+  start();
+  rig.driver.answer = [](const FakeLaunch&, unsigned attempt) {
+    return attempt % 10 == 9 ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+  };
+  launch(5000);
+  BOOST_TEST(ledger->rows[0].launches == 4500);
+  BOOST_TEST(ledger->refusals[0].launches == 500);
+}
+
+BOOST_AUTO_TEST_CASE(a_forked_child_counts_in_rows_of_its_own) {
+  start();
+  launch(1000);
+  const pid_t child = fork();
+  if (child == 0) {
+    launch(70);
+    _exit(0);
+  }
+  waitpid(child, nullptr, 0);
+  BOOST_TEST_REQUIRE(ledger->rows.taken == 2);
+  BOOST_TEST(ledger->rows[0].launches == 1000);
+  BOOST_TEST(ledger->rows[1].launches == 70);
+}
+
+BOOST_AUTO_TEST_CASE(profiling_is_on_only_while_a_timed_launch_is_enqueued) {
+  start();
+  int timed = 0;
+  rig.driver.answer = [&](const FakeLaunch&, unsigned) {
+    if (rig.driver.properties != 0) ++timed;
+    BOOST_TEST_REQUIRE(runtime::query<cl_command_queue_properties>(rig.cl.clGetCommandQueueInfo,
+                                                                   rig.driver.queue(),
+                                                                   CL_QUEUE_PROPERTIES) == 0);
+    return CL_SUCCESS;
+  };
+  launch(5000);
+  BOOST_TEST(rig.driver.properties == 0);
+  BOOST_TEST((timed > 0 && timed < 50), timed);
+}
+
+BOOST_AUTO_TEST_CASE(profiling_is_not_switched_while_another_thread_waits_for_the_queue) {
+  start();
+  // The driver's clFinish is where that thread would be.
+  rig.driver.during_finish = [&] { std::thread([&] { launch(1); }).join(); };
+  rig.cl.clFinish(rig.driver.queue());
+  BOOST_TEST(rig.driver.launches.size() == 1);
+  BOOST_TEST(rig.driver.events.empty());
+  launch(1);
+  BOOST_TEST(rig.driver.events.size() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_driver_on_which_profiling_may_cost_time_keeps_its_queue_as_it_is) {
+  for (const char* platform : {"AMD Accelerated Parallel Processing", "rusticl"}) {
+    rig.driver.platform = platform;
+    if (rig.driver.platform == "rusticl") rig.driver.type = CL_DEVICE_TYPE_CPU;
+    start();
+    launch(100);
+    BOOST_TEST(rig.driver.properties == 0, platform);
+    BOOST_TEST(rig.driver.events.empty(), platform);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

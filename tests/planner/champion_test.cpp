@@ -125,8 +125,14 @@ BOOST_AUTO_TEST_CASE(a_main_block_that_hides_behind_an_enqueue_still_gets_full_w
   BOOST_TEST(planner::choose({gpu(), on_nvidia(long_loop()), 30011}).local[0] >= 32);
 }
 
-BOOST_AUTO_TEST_CASE(a_loop_that_may_run_once_is_not_split_to_spread_a_small_range) {
-  BOOST_TEST(planner::choose({cpu(), long_loop(), 3989}).reason == Reason::unsure_gain);
+BOOST_AUTO_TEST_CASE(a_loop_over_a_small_prime_range_gets_every_core) {
+  BOOST_TEST(planner::choose({cpu(), long_loop(), 4093}).reason == Reason::idle_units);
+}
+
+BOOST_AUTO_TEST_CASE(the_cost_of_starting_groups_is_no_cliff) {
+  for (const Range& range : {Range(1920, 1080), Range(1000000)}) {
+    BOOST_TEST(is_kept(cpu(), light(kRowMajor), range), to_text(range.size, range.dims));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_long_loop_keeps_its_full_vectors_on_llvmpipe_and_the_cliff_goes) {
@@ -179,7 +185,7 @@ BOOST_AUTO_TEST_CASE(on_an_unmeasured_gpu_only_idle_lanes_and_crossed_rows_count
   const planner::Request tiles{phone, kernel, {1920, 1080}};
   BOOST_TEST(model::predicted_ns(phone, kernel, planner::plain(tiles)) >
              2 * model::predicted_ns(phone, kernel, planner::ranked(tiles).at(0)));
-  BOOST_TEST(planner::choose(tiles).reason == Reason::unmeasured_device);
+  BOOST_TEST(planner::choose(tiles).strategy == Strategy::plain);
   BOOST_TEST(!planner::can_save_compiles(tiles));
   BOOST_TEST(planner::choose({phone, kernel, 1194877}).strategy == Strategy::pad);
 

@@ -120,7 +120,9 @@ BOOST_AUTO_TEST_CASE(nearby_sizes_of_a_light_kernel_share_one_stock_shape) {
   model::Kernel light = with_accesses(Verdict::splittable, kRowMajor, kRowMajor);
   light.work.accesses[0].count = 2;
   for (std::size_t size = 900001; size < 1100000; size += 1999) {
-    BOOST_TEST_REQUIRE(planner::choose({cpu(), light, size, {}, false, true}).local[0] == 1024);
+    const LaunchPlan plan = planner::choose({cpu(), light, size, {}, false, true});
+    BOOST_TEST_REQUIRE((plan.local[0] == 1024 || plan.strategy == Strategy::plain));
+    BOOST_TEST_REQUIRE(planner::is_stock(plan));
   }
 }
 

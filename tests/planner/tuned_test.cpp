@@ -57,6 +57,35 @@ BOOST_AUTO_TEST_CASE(only_a_result_may_exceed_a_limit_that_the_driver_understate
   BOOST_TEST(local_of(results.choose({gpu(), kernel, 16777259})) == "256");
 }
 
+BOOST_AUTO_TEST_CASE(a_result_does_not_serve_arguments_that_may_give_another_order) {
+  const model::Device device = gpu();
+  const model::Kernel kernel = with_accesses(Verdict::splittable, kUnknownOrder, kUnknownOrder);
+  const Range range(2048, 2048);
+  const auto strides = [](std::int32_t x, std::int32_t y) { return planner::Integers{{x, y}, 2}; };
+  planner::TunedShapes results{{{range, {1, 256, 1}}}};
+  results.shapes[0].conditions = planner::Conditions::of(strides(2048, 1));
+  const auto serves = [&](const planner::Integers* integers) {
+    return planner::plan_of_result({device, kernel, range}, results.match(range, {}, integers),
+                                   false)
+        .has_value();
+  };
+  for (const planner::Integers& alike : {strides(2048, 1), strides(2064, 1)})
+    BOOST_TEST(serves(&alike));
+  const planner::Integers transposed = strides(1, 2048);
+  BOOST_TEST(!serves(&transposed));
+  BOOST_TEST(!serves(nullptr), "the library cannot see arguments");
+}
+
+BOOST_AUTO_TEST_CASE(a_flag_holds_only_for_its_measured_values_and_a_counter_for_any) {
+  const auto word = [](std::int32_t value) { return planner::Integers{{value}, 1}; };
+  auto conditions = planner::Conditions::of(word(1));
+  conditions.widen_to(word(5));
+  BOOST_TEST(conditions.hold_for(word(5)));
+  BOOST_TEST(!conditions.hold_for(word(2)));
+  for (std::int32_t step = 6; step < 12; ++step) conditions.widen_to(word(step));
+  BOOST_TEST(conditions.hold_for(word(1000)));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(no_macro_of_the_programs_can_change_the_twins_own_lines) {
   const std::set<std::string_view> own{"k", "n", "i"};
   std::set<std::string> names;
   for (const TwinForm form : kTwinForms) {
-    std::string text = twin::source_of(program, scan_k(program), {3, {form}});
+    std::string text = twin::source_of(program, scan_k(program), {form, /*dims=*/3});
     for (const source::Token& token : source::lex(text, 0).tokens) {
       const bool is_added = own.count(token.text) == 0 && !token.is("kernel");
       if (token.is_name() && is_added && immune.count(token.text) == 0) names.emplace(token.text);
@@ -96,12 +96,12 @@ BOOST_AUTO_TEST_CASE(the_parameters_must_be_spelt_alike_for_every_compiler) {
 
   const source::KernelScan k = scan_k(with_real("typedef double real;", "typedef float real;"));
   BOOST_TEST_REQUIRE(k.safety.allows_twin);
-  const std::string text = twin::source_of("", k, {/*dims=*/1});
+  const std::string text = twin::source_of("", k, {});
   BOOST_TEST(contains(text,
                       "#undef real\n__kernel void k(real ndfit_twin_0, global real (* "
                       "ndfit_twin_1) [ 4 ]);"),
              text);
-  BOOST_TEST(contains(text, "k(ndfit_twin_0, ndfit_twin_1);"));
+  BOOST_TEST(contains(text, "k(ndfit_twin_0, ndfit_twin_1)"));
 }
 
 BOOST_AUTO_TEST_CASE(a_loop_over_items_needs_a_kernel_that_can_be_made_an_ordinary_function) {

@@ -120,9 +120,16 @@ BOOST_AUTO_TEST_CASE(the_loop_and_the_read_may_be_in_different_functions_or_part
 
 BOOST_AUTO_TEST_CASE(a_guard_does_not_allow_padding_a_kernel_that_waits) {
   BOOST_TEST(waits(scan_k(guarded_k_with("NDFIT_GUARD_1D; while (!atomic_or(a, 0));"))));
-  BOOST_TEST(waits(scan_k(guarded_k_with("NDFIT_MASK_1D(in); while (!atomic_or(a, 0));"))));
+  BOOST_TEST(scan_k(guarded_k_with("NDFIT_GUARD_1D; while (!atomic_or(a, 0));")).safety.only_waits);
   BOOST_TEST(waits(linked_k("int f(void);" + guarded_k_with("NDFIT_GUARD_1D; while (!f());"),
                             "int f(void) { mem_fence(1); return 0; }")));
+}
+
+BOOST_AUTO_TEST_CASE(a_masked_kernel_keeps_the_shapes_that_it_was_written_for) {
+  const auto kernel = scan_k(guarded_k_with("NDFIT_MASK_1D(in); while (atomic_cmpxchg(a, 0, 1));"));
+  BOOST_TEST(kernel.safety.guarded_dims == 1);
+  BOOST_TEST(kernel.safety.sees_groups);
+  BOOST_TEST(!kernel.safety.only_waits);
 }
 
 BOOST_AUTO_TEST_CASE(the_reason_gives_the_line_of_the_loop) {

@@ -8,9 +8,9 @@
 #include <functional>
 #include <random>
 
-#include "layer/known_binaries.hpp"
 #include "store/files.hpp"
 #include "store/format.hpp"
+#include "store/known_binaries.hpp"
 #include "store/results.hpp"
 #include "support/temp_dir.hpp"
 #include "support/test.hpp"
@@ -69,8 +69,8 @@ struct Stored {
   }
 
   TempDir dir;
-  layer::Sources sources{"kernel void k() {}", {"-I", "a"}, {{"a/b.h", "int b;"}}};
-  layer::KnownBinaries known{dir / "known"};
+  source::Sources sources{"kernel void k() {}", {"-I", "a"}, {{"a/b.h", "int b;"}}};
+  store::KnownBinaries known{dir / "known"};
   store::Results results{dir.path()};
   store::Key key{"chip", 2, "3.1", "k", "00000000000000ab"};
   std::string binary_file;
@@ -139,7 +139,11 @@ BOOST_AUTO_TEST_CASE(a_long_file_is_cut_off_just_past_the_limit) {
 }
 
 BOOST_AUTO_TEST_CASE(every_version_in_a_formats_range_opens) {
-  const auto of_version = [](int version) { return store::envelope(kFormat, version).dump(); };
+  const auto of_version = [](int version) {
+    auto json = store::envelope(kFormat);
+    json["format_version"] = version;
+    return json.dump();
+  };
   BOOST_TEST(store::version_of(store::parse_json(of_version(2), kFormat)) == 2);
   BOOST_TEST(store::version_of(store::parse_json(store::envelope(kFormat).dump(), kFormat)) == 3);
   BOOST_TEST(contains(refusal(store::parse_json, of_version(1)), "no valid format_version"));
@@ -159,7 +163,6 @@ BOOST_AUTO_TEST_CASE(a_write_removes_the_drafts_of_killed_writers_but_not_of_liv
   std::vector<std::string> abandoned;
   for (const std::string& folder : {tuned_folder, std::string("known")}) {
     abandoned.push_back(dir.write(folder + "/.ndfit-draft-abcdef", "{"));
-    abandoned.push_back(dir.write(folder + "/.draft-abcdef", "{"));
   }
   const std::string in_use = dir.write(tuned_folder + "/.ndfit-draft-living", "{");
   {

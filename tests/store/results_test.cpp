@@ -46,34 +46,43 @@ struct Store {
 
 BOOST_FIXTURE_TEST_SUITE(stored_results, Store)
 
-BOOST_AUTO_TEST_CASE(a_lesson_comes_back_whole_whether_or_not_a_shape_won) {
+BOOST_AUTO_TEST_CASE(a_result_comes_back_whole_whether_or_not_a_shape_won) {
   for (const Extent& local : {Extent{128, 2, 1}, Extent{}}) {
-    const std::vector<Extent> tried{{128, 2, 1}, {1, 131, 1}};
-    results.save(
-        {key, {{1024, 131}, local, 1.5, /*is_against_written=*/true, tried, /*is_complete=*/true}});
+    results.save({key, {{1024, 131}, local, 1.5}});
     BOOST_TEST_REQUIRE(count() == 1);
     const planner::TunedShape found = results.load(key).shapes[0];
-    BOOST_TEST((found.local == local && found.tried == tried));
-    BOOST_TEST((found.speedup == 1.5 && found.is_against_written && found.is_complete));
+    BOOST_TEST((found.local == local && found.speedup == 1.5 && !found.twin));
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_twins_win_comes_back_whole_for_each_given_local_size) {
-  planner::TunedShape won{16384, {1024, 1, 1}, 4};
-  won.twin = planner::TwinRecord::won;
-  won.win = {TwinForm::passes, /*launch_ms=*/0.5, /*local_without_twin=*/{64, 1, 1}};
+  planner::TunedShape won{16384, {64, 1, 1}, 4};
+  won.twin = {{1024, 1, 1}, TwinForm::passes};
   results.save({key, won});
   won.given_local = {128, 1, 1};
   results.save({key, won});
 
   const planner::TunedShapes loaded = results.load(key);
   for (const Extent& given : {Extent{}, won.given_local}) {
-    const planner::TunedShape* found = loaded.find(won.range, given);
+    const planner::TunedShape* found = loaded.match(won.range, given, nullptr).shape;
     BOOST_TEST_REQUIRE(found != nullptr);
-    BOOST_TEST((found->twin == won.twin && found->win.form == TwinForm::passes));
-    BOOST_TEST(found->win.launch_ms == 0.5);
-    BOOST_TEST((found->win.local_without_twin == won.win.local_without_twin));
+    BOOST_TEST((found->twin == won.twin && found->local == won.local));
+    BOOST_TEST((found->given_local == given));
   }
+}
+
+BOOST_AUTO_TEST_CASE(results_for_other_arguments_stand_side_by_side) {
+  planner::TunedShape shape{{1024, 1024}, {64, 1, 1}};
+  using Values = std::vector<std::vector<std::int32_t>>;
+  for (const Values& values : {Values{{1}, {1024}}, Values{{1024}, {1}}, Values{{1, 2}, {}}}) {
+    shape.conditions = {values};
+    results.save({key, shape});
+  }
+  const auto shapes = results.load(key).shapes;
+  BOOST_TEST(shapes.size() == 2);
+  BOOST_TEST(std::any_of(shapes.begin(), shapes.end(), [&](const planner::TunedShape& each) {
+    return each.conditions.value().values == shape.conditions->values;
+  }));
 }
 
 BOOST_AUTO_TEST_CASE(a_file_of_format_1_opens_as_people_save_it) {
@@ -106,15 +115,14 @@ BOOST_AUTO_TEST_CASE(a_new_result_replaces_only_that_of_its_size) {
   save(1001, 32);
   BOOST_TEST(count() == 2);
   BOOST_TEST(results.load(key).shapes.back().local[0] == 32);
-  BOOST_TEST(results.remove(key, 1000));
-  BOOST_TEST(results.clear() == 1);
+  BOOST_TEST(results.clear() == 2);
   BOOST_TEST(count() == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_or_newer_file_is_skipped_and_left_in_place) {
   for (const std::string& text :
        {std::string("{\"format\": \"ndfit-tu"), std::string(60000, '['),
-        std::string(R"({"format": "ndfit-tuned", "format_version": 3})")}) {
+        std::string(R"({"format": "ndfit-tuned", "format_version": 4})")}) {
     save(1000);
     const std::string name = results.list().back().path.lexically_relative(dir.path());
     dir.write(name, text);

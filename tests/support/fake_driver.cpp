@@ -140,6 +140,11 @@ void add_host_calls(runtime::OpenCl& cl) {
   cl.clCreateKernel = [](cl_program program, auto...) {
     return fake(program).next_kernel->handle();
   };
+  cl.clReleaseKernel = [](cl_kernel) { return CL_SUCCESS; };
+  cl.clFinish = [](cl_command_queue queue) {
+    if (driver(queue).during_finish) driver(queue).during_finish();
+    return CL_SUCCESS;
+  };
   cl.clEnqueueTask = [](auto...) { return CL_SUCCESS; };
   cl.clEnqueueMarker = [](cl_command_queue queue, cl_event*) {
     driver(queue).during_marker();

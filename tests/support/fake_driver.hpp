@@ -77,6 +77,7 @@ struct FakeDriver {
   bool runs_out_of_memory = false;  ///< Questions about the queue fail.
   cl_int status_of_new_events = CL_COMPLETE;
   std::function<void()> during_marker;
+  std::function<void()> during_finish;
   FakeProgram* next_program = nullptr;  ///< What clCreateProgramWithSource returns.
 
   std::mutex mutex;

@@ -1,54 +1,131 @@
 #include "tuning/search.hpp"
 
+#include <set>
+
 #include "planner/plan_check.hpp"
 #include "planner/planner.hpp"
-#include "support/pretend_times.hpp"
+#include "support/devices.hpp"
+#include "support/random.hpp"
 #include "support/test.hpp"
 
 namespace ndfit::test {
+namespace {
 
-BOOST_FIXTURE_TEST_SUITE(searching, PretendTimes)
+using tuning::Compare;
 
-BOOST_AUTO_TEST_CASE(the_rivals_are_safe_and_distinct) {
-  std::set<Extent> locals{untuned.local};
-  for (const LaunchPlan& rival : rivals) {
-    BOOST_TEST(planner::is_safe(request, rival));
-    BOOST_TEST(locals.insert(rival.local).second);
+// A launch to tune, whose times and outputs are known by construction. Its clock is noisy.
+struct PretendStage : tuning::Stage {
+  double as_written_ms() override { return *run_ms(planner::plain(request)); }
+  bool repeats_itself() override { return is_repeatable; }
+  std::optional<double> run_ms(const LaunchPlan& plan) override {
+    latest = plan;
+    if (!is_accepted(plan)) return std::nullopt;
+    const double share = static_cast<double>(volume(plan.range.size)) /
+                         static_cast<double>(volume(request.range.size));
+    const double ms = share * true_ms(plan) * (1 + static_cast<double>(random.below(100)) / 1000);
+    longest_run_ms = std::max(longest_run_ms, ms);
+    return ms;
   }
-  BOOST_TEST(rivals.size() == 4);
+  bool has_expected_output(Compare which) override { return is_right(latest, which); }
+
+  tuning::Outcome search(std::size_t most_trials = kNoLimit) {
+    return tuning::search(request, {}, *this, {/*budget_ms=*/1e9, most_trials});
+  }
+
+  model::Device device = gpu();
+  model::Kernel kernel = with_accesses(Verdict::splittable, kRowMajor, kRowMajor);
+  planner::Request request = planner::normalized({device, kernel, {2048, 1024}});
+  std::function<double(const LaunchPlan&)> true_ms = [](const LaunchPlan&) { return 1.0; };
+  std::function<bool(const LaunchPlan&)> is_accepted = [](const LaunchPlan&) { return true; };
+  std::function<bool(const LaunchPlan&, Compare)> is_right = [](auto&, auto) { return true; };
+  bool is_repeatable = true;
+  LaunchPlan latest;
+  double longest_run_ms = 0;
+  Random random{1};
+};
+
+// Shapes that the model dislikes.
+double small_groups_win(const LaunchPlan& plan) { return volume(plan.local) == 4 ? 0.2 : 1; }
+double twins_win(const LaunchPlan& plan) { return plan.on_twin() ? 0.5 : 1; }
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(searching, PretendStage)
+
+BOOST_AUTO_TEST_CASE(the_trials_are_safe_distinct_and_no_more_than_were_asked_for) {
+  std::set<Extent> locals;
+  const tuning::Outcome outcome = search(/*most_trials=*/30);
+  for (const tuning::Trial& trial : outcome.trials) {
+    BOOST_TEST(planner::is_safe(request, trial.plan));
+    BOOST_TEST(locals.insert(planner::Choice::of(trial.plan).local).second);
+  }
+  BOOST_TEST(outcome.trials.size() == 1 + 30);
 }
 
-BOOST_AUTO_TEST_CASE(a_faster_shape_wins_only_with_the_right_output) {
-  fast_local = rivals[2].local;
-  tuning::Judge judge{[&](const LaunchPlan& plan) { return ms(plan); },
-                      [](const LaunchPlan&) { return true; }};
-  const tuning::Outcome outcome = tuning::search(untuned, rivals, judge, 1e6);
-  BOOST_TEST((outcome.winner.value().local == fast_local));
-  BOOST_TEST(outcome.speedup() == 1.25, boost::test_tools::tolerance(0.02));
-
-  judge.has_right_output = [&](const LaunchPlan& plan) { return plan.local != fast_local; };
-  BOOST_TEST(!tuning::search(untuned, rivals, judge, 1e6).winner);
+BOOST_AUTO_TEST_CASE(it_finds_a_shape_that_the_model_dislikes) {
+  true_ms = small_groups_win;
+  const tuning::Outcome outcome = search();
+  BOOST_TEST(volume(outcome.winner().value().local) == 4);
+  BOOST_TEST(outcome.speedup() == 5, boost::test_tools::tolerance(0.03));
 }
 
-BOOST_AUTO_TEST_CASE(a_shape_must_beat_the_launch_as_written_and_a_clear_loser_runs_twice) {
-  const LaunchPlan as_written = planner::plain(request);
-  int runs_of_rivals = 0;
-  const auto time = [&](const LaunchPlan& plan) {
-    if (plan.strategy == Strategy::plain) return ms(plan);
-    ++runs_of_rivals;
-    return (plan.local == rivals[2].local ? 18 : 43) * ms(plan);
-  };
-  const tuning::Outcome outcome =
-      tuning::search(as_written, rivals, {time, [](const LaunchPlan&) { return true; }}, 1e6);
-  BOOST_TEST(!outcome.winner);
-  BOOST_TEST(outcome.speedup() == 1);
-  BOOST_TEST(runs_of_rivals == 2 * 4);
+BOOST_AUTO_TEST_CASE(a_shape_that_is_refused_or_changes_any_byte_does_not_win) {
+  true_ms = small_groups_win;
+  for (const Compare shown_by : {Compare::changed_bytes, Compare::every_byte}) {
+    is_right = [&](const LaunchPlan& plan, Compare which) {
+      return volume(plan.local) != 4 || (which != shown_by && which != Compare::every_byte);
+    };
+    const tuning::Outcome outcome = search();
+    BOOST_TEST(!outcome.winner());
+    BOOST_TEST(outcome.trials_with_other_bytes() > 0);
+  }
+  is_right = [](auto&, auto) { return true; };
+  is_accepted = [](const LaunchPlan& plan) { return volume(plan.local) != 4; };
+  BOOST_TEST(!search().winner());
 }
 
 BOOST_AUTO_TEST_CASE(noise_alone_wins_nothing) {
-  const tuning::Judge judge{[&](const LaunchPlan& plan) { return ms(plan); },
-                            [](const LaunchPlan&) { return true; }};
-  for (int i = 0; i < 20; ++i) BOOST_TEST(!tuning::search(untuned, rivals, judge, 1e6).winner);
+  for (int i = 0; i < 20; ++i) BOOST_TEST(!search().winner());
+}
+
+BOOST_AUTO_TEST_CASE(the_launch_as_written_wins_back_a_shape_that_the_estimate_got_wrong) {
+  request.range = {2003, 1009};
+  BOOST_TEST_REQUIRE(planner::choose(request).strategy != Strategy::plain);
+  true_ms = [](const LaunchPlan& plan) { return plan.strategy == Strategy::plain ? 1 : 3; };
+  BOOST_TEST(!search().winner());
+}
+
+BOOST_AUTO_TEST_CASE(a_slow_shape_of_a_long_launch_is_tried_only_on_a_slice) {
+  true_ms = [](const LaunchPlan& plan) { return volume(plan.local) < 32 ? 100000 : 100; };
+  const tuning::Outcome outcome = search(/*most_trials=*/40);
+  const auto is_slow = [&](const tuning::Trial& trial) { return volume(trial.plan.local) < 32; };
+  BOOST_TEST(std::any_of(outcome.trials.begin(), outcome.trials.end(), is_slow));
+  BOOST_TEST(longest_run_ms < 0.3 * 100000);
+}
+
+BOOST_AUTO_TEST_CASE(a_twin_takes_part_only_if_the_launch_repeats_itself) {
+  kernel.safety.allows_twin = kernel.safety.allows_item_loops = true;
+  true_ms = twins_win;
+  BOOST_TEST(search().best_twin.has_value());
+  is_repeatable = false;
+  for (const tuning::Trial& trial : search().trials) BOOST_TEST(!trial.plan.on_twin());
+}
+
+BOOST_AUTO_TEST_CASE(a_recheck_drops_a_twin_that_differs_or_loses_on_later_data) {
+  kernel.safety.allows_twin = kernel.safety.allows_item_loops = true;
+  true_ms = twins_win;
+  const tuning::Outcome found = search();
+  const auto keeps_twin = [&] {
+    tuning::Outcome outcome = found;
+    tuning::recheck(request, *this, outcome);
+    return outcome.best_twin.has_value();
+  };
+  BOOST_TEST(keeps_twin());
+  true_ms = [](const LaunchPlan& plan) { return plan.on_twin() ? 9 : 1; };
+  BOOST_TEST(!keeps_twin());
+  true_ms = twins_win;
+  is_right = [](const LaunchPlan& plan, Compare) { return !plan.on_twin(); };
+  BOOST_TEST(!keeps_twin());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(the_programs_own_mistakes_get_the_drivers_errors_and_do_not
 BOOST_AUTO_TEST_CASE(a_buffer_that_the_program_has_released_is_never_set_again) {
   const auto writing = kernel(kHasSpareBuffer);
   // This reference is not the program's. It stands for a driver that keeps its arguments alive.
-  const auto spare = session.buffer(4);
+  const Owned spare(zeros(1).give_up(), driver.clReleaseMemObject);
   set(writing.get(), 1, spare.get());
   check(cl.clRetainMemObject(spare.get()));
   check(cl.clReleaseMemObject(spare.get()));

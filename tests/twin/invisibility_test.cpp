@@ -1,5 +1,4 @@
 // A program cannot tell that its kernel has a twin.
-#include <future>
 #include <thread>
 
 #include "support/temp_dir.hpp"
@@ -94,11 +93,13 @@ BOOST_AUTO_TEST_CASE(its_references_to_the_context_are_hidden_and_end_with_the_o
     const auto reading = rig.kernel(kReadsSize);
     rig.set(reading.get(), 0, cl_mem{});
     const cl_uint without_twin = references(rig.cl);
-    const auto record = rig.layer.registry.find(rig.session.queue(), reading.get());
-    record->twin.lock()->build({rig.session.queue(), reading.get(), 1},
-                               runtime::Twin::Start::and_wait);
+    const auto record = rig.layer.kernels.find(rig.session.queue(), reading.get()).record;
+    LaunchPlan plan{kPrime, {}};
+    plan.twin_form = TwinForm::guarded;
+    record->twins->find_or_build(plan);
     BOOST_TEST(rig.twin_builds == 1);
-    BOOST_TEST(references(rig.driver) > without_twin);
+    // NVIDIA does not count a program among the references.
+    BOOST_TEST((references(rig.driver) > without_twin) == (without_twin > at_first));
     BOOST_TEST(references(rig.cl) == without_twin);
   }
   BOOST_TEST(rig.twins_released == 1);
@@ -119,7 +120,8 @@ BOOST_AUTO_TEST_CASE(a_binary_gets_a_twin_only_with_known_source_and_the_same_op
   const TempDir dir;
   runtime::Settings settings = with_twins(TwinUse::always);
   settings.known_binaries_folder = dir.path();
-  const TwinRig rig(settings);
+  const auto ledger = std::make_unique<layer::Ledger>();  // Only `ndfit run` keeps sources.
+  const TwinRig rig(settings, ledger.get());
   const auto binary = binary_of(rig, rig.build(kWritesSize).get());
 
   BOOST_TEST(rig.output(load(rig, binary, "").get(), kPrime, kPrime) == kSizes);
@@ -130,52 +132,25 @@ BOOST_AUTO_TEST_CASE(a_binary_gets_a_twin_only_with_known_source_and_the_same_op
   BOOST_TEST(rig.twins_created == 1);
 }
 
-BOOST_AUTO_TEST_CASE(by_default_a_few_small_launches_build_nothing_and_a_cliff_is_cured) {
-  TwinRig rig(with_twins(TwinUse::where_it_pays));
-  const auto reading = rig.kernel(kReadsSize);
-  rig.set(reading.get(), 0, cl_mem{});
-  for (int i = 0; i < 20; ++i) check(rig.enqueue(reading.get(), kPrime));
-  BOOST_TEST(rig.twins_created == 0);
-
-  BOOST_TEST_REQUIRE(rig.earn_twin(reading.get()));
-  rig.layer.registry.find(rig.session.queue(), reading.get())->twin.lock()->wait_for_build(6e5);
-  const int launches_before = rig.twin_launches;
-  check(rig.enqueue(reading.get(), TwinRig::kCliff));
-  check(rig.enqueue(reading.get(), 1 << 23));  // The driver does well by itself here.
-  rig.session.finish();
-  BOOST_TEST(rig.twin_launches == launches_before + 1);
+BOOST_AUTO_TEST_CASE(without_ndfit_run_no_source_is_written_to_the_disk) {
+  const TempDir dir;
+  runtime::Settings settings;
+  settings.known_binaries_folder = dir.path();
+  const TwinRig rig(settings);
+  BOOST_TEST(!binary_of(rig, rig.build(kWritesSize).get()).empty());
+  BOOST_TEST(std::filesystem::is_empty(dir.path()));
 }
 
-BOOST_AUTO_TEST_CASE(a_release_does_not_wait_for_a_build_and_the_twin_goes_when_that_ends) {
-  TwinRig rig(with_twins(TwinUse::where_it_pays));
-  std::promise<void> is_released;
-  rig.before_twin_build = [&] {
-    is_released.get_future().wait();
-    return CL_SUCCESS;
-  };
-  {
-    const auto reading = rig.kernel(kReadsSize);
-    rig.set(reading.get(), 0, cl_mem{});
-    BOOST_TEST_REQUIRE(rig.earn_twin(reading.get()));
-    rig.session.finish();
-  }
-  BOOST_TEST(rig.twins_released == 0);
-  is_released.set_value();
-  while (rig.twins_released == 0) std::this_thread::yield();
-  BOOST_TEST(rig.twin_builds == 1);
-  BOOST_TEST(rig.twin_launches == 0);
-}
-
-BOOST_AUTO_TEST_CASE(twins_are_off_by_their_switch_and_wherever_shapes_must_not_change) {
-  runtime::Settings no_learning = with_twins(TwinUse::where_it_pays);
-  no_learning.learns = false;
+BOOST_AUTO_TEST_CASE(by_default_or_when_disabled_none_is_built_however_bad_the_cliff) {
   runtime::Settings disabled = with_twins(TwinUse::always);
   disabled.disabled = true;
-  for (const runtime::Settings& settings : {with_twins(TwinUse::never), no_learning, disabled}) {
-    TwinRig rig(settings);
-    const auto writing = rig.kernel(kWritesSize);
-    BOOST_TEST(rig.output(writing.get(), kPrime, kPrime) == kSizes);
-    BOOST_TEST(rig.layer.registry.find(rig.session.queue(), writing.get())->twin.expired());
+  for (const runtime::Settings& settings : {runtime::Settings(), disabled}) {
+    const TwinRig rig(settings);
+    const auto reading = rig.kernel(kReadsSize);
+    rig.set(reading.get(), 0, cl_mem{});
+    for (int i = 0; i < 20; ++i) check(rig.enqueue(reading.get(), 1000003));
+    rig.session.finish();
+    BOOST_TEST(rig.twins_created == 0);
   }
 }
 

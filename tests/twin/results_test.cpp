@@ -32,6 +32,14 @@ struct Results : TwinRig {
   }
 };
 
+boost::test_tools::assertion_result has_svm(boost::unit_test::test_unit_id /*test*/) {
+  cl_device_svm_capabilities svm = 0;
+  clGetDeviceInfo(host::default_device(), CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, nullptr);
+  boost::test_tools::assertion_result result(svm != 0);
+  result.message() << "the device has no SVM";
+  return result;
+}
+
 constexpr std::array kItemForms{TwinForm::items_2, TwinForm::items_4, TwinForm::items_8,
                                 TwinForm::tiles};
 
@@ -56,7 +64,6 @@ BOOST_AUTO_TEST_SUITE(twin_results)
 BOOST_FIXTURE_TEST_CASE(generated_kernels_give_the_same_bits, Results) {
   for (std::uint64_t seed = 0; seed < seed_count(6); ++seed) {
     const auto made = generated(seed, Helpers::functions);
-    // The second range has other dimensions than the one for which the twin is built.
     for (const std::uint64_t turn : {seed, seed + 1}) {
       const Range range = generated_range(turn, 1 + turn % 3);
       BOOST_TEST(agrees(made.get(), range), to_text(range.size, range.dims)
@@ -128,14 +135,8 @@ BOOST_AUTO_TEST_CASE(images_samplers_and_null_buffers_are_passed_on) {
   }
 }
 
-BOOST_FIXTURE_TEST_CASE(svm_pointers_are_passed_on, Results) {
-  cl_device_svm_capabilities svm = 0;
-  clGetDeviceInfo(session.device(), CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, nullptr);
-  if (svm == 0) {
-    BOOST_TEST_MESSAGE("skipped: the device has no SVM");
-    return;
-  }
-
+BOOST_FIXTURE_TEST_CASE(svm_pointers_are_passed_on, Results,
+                        *boost::unit_test::precondition(has_svm)) {
   std::vector<cl_uint> values(kPrime + kRoom);
   const std::size_t bytes = values.size() * sizeof(cl_uint);
   auto* shared = static_cast<cl_uint*>(clSVMAlloc(session.context(), CL_MEM_READ_WRITE, bytes, 0));

@@ -1,7 +1,6 @@
 #include "twin/rig.hpp"
 
 #include "device/driver_spy.hpp"
-#include "model/twin.hpp"
 #include "twin/twin.hpp"
 
 namespace ndfit::test {
@@ -10,6 +9,7 @@ namespace {
 using runtime::check;
 
 TwinRig* rig = nullptr;
+thread_local Extent latest_size{};
 
 bool is_twin(cl_program program) {
   const auto source = runtime::query_text(rig->driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
@@ -24,8 +24,6 @@ TwinForm form_of(cl_kernel kernel) {
   }
   return TwinForm::none;
 }
-
-bool carries_padding(std::size_t offset) { return offset % (1U << model::kTwinPaddingBits) != 0; }
 
 runtime::OpenCl spying_on(TwinRig& new_rig) {
   rig = &new_rig;
@@ -50,17 +48,18 @@ runtime::OpenCl spying_on(TwinRig& new_rig) {
     return code;
   };
   table.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, cl_uint dims,
-                                    const std::size_t* offset, auto... rest) {
+                                    const std::size_t* offset, const std::size_t* global,
+                                    auto... rest) {
     if (rig->error_of_any_launch != CL_SUCCESS) return rig->error_of_any_launch;
     if (const TwinForm form = form_of(kernel); form != TwinForm::none) {
       if (const cl_int code = rig->before_twin_launch ? rig->before_twin_launch() : 0) return code;
       ++rig->twin_launches;
       rig->latest_form = form;
-      if (offset != nullptr && std::any_of(offset, offset + dims, carries_padding)) {
+      if (form == TwinForm::guarded && !std::equal(global, global + dims, latest_size.begin())) {
         ++rig->padded_twin_launches;
       }
     }
-    return rig->driver.clEnqueueNDRangeKernel(queue, kernel, dims, offset, rest...);
+    return rig->driver.clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, rest...);
   };
   table.clGetExtensionFunctionAddress = [](const char*) -> void* { return nullptr; };
   // Every extension seems to be there.
@@ -82,10 +81,9 @@ runtime::Settings forcing(TwinForm form) {
   return settings;
 }
 
-// The clock stands still, so the learner can afford no trial and the layer sees no time pass.
-TwinRig::TwinRig(const runtime::Settings& settings)
+TwinRig::TwinRig(const runtime::Settings& settings, layer::Ledger* ledger)
     : driver(driver_of(session.context())),
-      layer(spying_on(*this), settings, nullptr, [] { return 0.0; }),
+      layer(spying_on(*this), settings, ledger),
       cl(layer::table_through(layer)) {}
 
 Owned<cl_program> TwinRig::build(const std::string& source, const std::string& options) const {
@@ -109,14 +107,21 @@ Owned<cl_kernel> TwinRig::kernel(const std::string& source, const std::string& o
   return kernel_of(build(source, options).get());
 }
 
+Owned<cl_mem> TwinRig::zeros(std::size_t count) const {
+  std::vector<cl_uint> values(count);
+  return runtime::create(cl.clReleaseMemObject, cl.clCreateBuffer, session.context(),
+                         CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), values.data());
+}
+
 cl_int TwinRig::enqueue(cl_kernel kernel, const Range& range, cl_event* event) const {
+  latest_size = range.size;
   return cl.clEnqueueNDRangeKernel(session.queue(), kernel, range.dims, range.offset.data(),
                                    range.size.data(), local_or_null(), 0, nullptr, event);
 }
 
 std::vector<cl_uint> TwinRig::output(cl_kernel kernel, const Range& range, std::size_t count,
                                      Way way) const {
-  const Owned out(session.buffer(std::vector<cl_uint>(count)).give_up(), cl.clReleaseMemObject);
+  const auto out = zeros(count);
   set(kernel, 0, out.get());
   check(way == Way::through_layer ? enqueue(kernel, range)
                                   : driver.clEnqueueNDRangeKernel(
@@ -129,12 +134,6 @@ bool TwinRig::twin_agrees(cl_kernel kernel, const Range& range, std::size_t coun
   const int launches_before = twin_launches;
   return output(kernel, range, count) == output(kernel, range, count, Way::plain_call) &&
          twin_launches == launches_before + 1;
-}
-
-bool TwinRig::earn_twin(cl_kernel kernel) const {
-  constexpr int kMostLaunches = 2000;
-  for (int i = 0; i < kMostLaunches && twins_created == 0; ++i) check(enqueue(kernel, kCliff));
-  return twins_created != 0;
 }
 
 }  // namespace ndfit::test

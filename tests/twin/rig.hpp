@@ -17,15 +17,14 @@ runtime::Settings forcing(TwinForm form);
 
 /// There can be one at a time.
 struct TwinRig {
-  /// So many groups of one that a few launches earn a twin on any device.
-  static constexpr Range kCliff{8388617};
-
-  explicit TwinRig(const runtime::Settings& settings = forcing(TwinForm::guarded));
+  explicit TwinRig(const runtime::Settings& settings = forcing(TwinForm::guarded),
+                   layer::Ledger* ledger = nullptr);
 
   /// These go through the layer. The kernel is named k.
   Owned<cl_program> build(const std::string& source, const std::string& options = "") const;
   Owned<cl_kernel> kernel_of(cl_program program) const;
   Owned<cl_kernel> kernel(const std::string& source, const std::string& options = "") const;
+  Owned<cl_mem> zeros(std::size_t count) const;
   cl_int enqueue(cl_kernel kernel, const Range& range, cl_event* event = nullptr) const;
 
   template <typename Value>
@@ -42,18 +41,16 @@ struct TwinRig {
   /// Whether the twin ran, and gave the plain call's output.
   bool twin_agrees(cl_kernel kernel, const Range& range, std::size_t count) const;
 
-  /// Launches a kernel over kCliff until its twin's build has been started. False if it never is.
-  bool earn_twin(cl_kernel kernel) const;
-
   const std::size_t* local_or_null() const { return is_set(local) ? local.data() : nullptr; }
   Extent local{};  ///< The local size that launches give. Zeros for NULL.
 
-  // What reaches the driver of twins. The functions may return an error in its place.
+  // What reaches the driver of twins. Builds count only from source. The functions may return an
+  // error in its place.
   std::atomic<int> twins_created{0};
   std::atomic<int> twins_released{0};
   std::atomic<int> twin_builds{0};
   std::atomic<int> twin_launches{0};
-  std::atomic<int> padded_twin_launches{0};
+  std::atomic<int> padded_twin_launches{0};  ///< In the guarded form.
   std::atomic<TwinForm> latest_form{TwinForm::none};
   std::function<cl_int()> before_twin_build;
   std::function<void()> after_twin_build;

@@ -14,8 +14,6 @@
 #include <future>
 #include <sstream>
 
-#include "system/linux/threads.hpp"
-
 namespace ndfit::system {
 namespace {
 
@@ -94,6 +92,8 @@ Beginning find_beginning() noexcept try {
 
 const Beginning kBeginning = find_beginning();
 
+const uid_t kFirstUser = geteuid();
+
 bool changed_since_start(const struct stat& file) {
   return std::pair(file.st_ctim.tv_sec, file.st_ctim.tv_nsec) >
          std::pair(kBeginning.time.tv_sec, kBeginning.time.tv_nsec);
@@ -114,23 +114,6 @@ bool passes_changed_link(std::filesystem::path path) {
   return false;
 }
 
-}  // namespace
-
-bool may_have_changed_since_start(const std::filesystem::path& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) != 0 || changed_since_start(status) ||
-         passes_changed_link(path) || (path.is_relative() && !is_in_first_directory());
-}
-
-std::size_t default_stack_bytes() {
-  pthread_attr_t attributes;
-  std::size_t bytes = 0;
-  pthread_attr_init(&attributes);
-  pthread_attr_getstacksize(&attributes, &bytes);
-  pthread_attr_destroy(&attributes);
-  return bytes;
-}
-
 pthread_t start_thread_with_large_stack(void* (*run)(void*), void* argument) {
   // The thread inherits this mask, so that the program's signal handlers never run on it.
   sigset_t all_signals;
@@ -148,6 +131,30 @@ pthread_t start_thread_with_large_stack(void* (*run)(void*), void* argument) {
   return thread;
 }
 
+}  // namespace
+
+bool may_have_changed_since_start(const std::filesystem::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) != 0 || changed_since_start(status) ||
+         passes_changed_link(path) || (path.is_relative() && !is_in_first_directory());
+}
+
+std::size_t default_stack_bytes() {
+  pthread_attr_t attributes;
+  std::size_t bytes = 0;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes;
+}
+
+bool can_run_a_linker() {
+  struct sigaction action {};
+  sigaction(SIGCHLD, nullptr, &action);
+  return action.sa_handler != SIG_IGN && (action.sa_flags & SA_NOCLDWAIT) == 0 &&
+         geteuid() == kFirstUser;
+}
+
 void run_on_large_stack(const std::function<void()>& work) {
   std::packaged_task<void()> task(work);
   std::future<void> result = task.get_future();
@@ -155,8 +162,12 @@ void run_on_large_stack(const std::function<void()>& work) {
     (*static_cast<std::packaged_task<void()>*>(argument))();
     return nullptr;
   };
-  const NotCancellable since_the_thread_uses_this_frame;
-  pthread_join(start_thread_with_large_stack(run, &task), nullptr);
+  const pthread_t thread = start_thread_with_large_stack(run, &task);
+  // The thread uses this frame, so the caller must not be cancelled while it waits.
+  int state_before = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_before);
+  pthread_join(thread, nullptr);
+  pthread_setcancelstate(state_before, nullptr);
   result.get();
 }
 

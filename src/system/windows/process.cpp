@@ -41,6 +41,8 @@ std::size_t default_stack_bytes() {
   return header->OptionalHeader.SizeOfStackReserve;
 }
 
+bool can_run_a_linker() { return true; }
+
 void run_on_large_stack(const std::function<void()>& work) {
   std::packaged_task<void()> task(work);
   std::future<void> result = task.get_future();

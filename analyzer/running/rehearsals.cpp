@@ -1,0 +1,114 @@
+#include "running/rehearsals.hpp"
+
+#include <fmt/format.h>
+
+#include "render/terminal.hpp"
+#include "running/selection.hpp"
+
+namespace ndfit::analyzer {
+namespace {
+
+using layer::Rehearsed;
+using State = Rehearsed::State;
+
+constexpr double kShareOfRunWorthTuning = 0.1;
+
+bool has_winner(const Rehearsed& rehearsed) {
+  return rehearsed.has_result() && rehearsed.strategy != Strategy::plain;
+}
+
+std::string result_of(const Rehearsed& rehearsed) {
+  std::string text =
+      rehearsed.twin_does_not_pay
+          ? "only a twin was faster, and its launches in this run would not repay its loading"
+          : "no shape beat the launch as written";
+  if (has_winner(rehearsed)) {
+    text = fmt::format("{} {} has a measured {:.2f} times the speed",
+                       strategy_text(rehearsed.strategy, rehearsed.twin_form),
+                       to_text(rehearsed.local, rehearsed.range.dims), rehearsed.speedup);
+  }
+  text += fmt::format(" ({} in {})", counted(rehearsed.trials, "trial"),
+                      duration_text(rehearsed.spent_ms));
+  if (rehearsed.trials_with_other_bytes > 0) {
+    text += fmt::format("; {} gave other bytes, and lost", rehearsed.trials_with_other_bytes);
+  }
+  if (!rehearsed.is_complete)
+    text += "; the budget ended the search, so a later tuning run repeats it";
+  return text;
+}
+
+bool awaits_tuning(const ReportEntry& entry) {
+  const Reason reason = entry.row().shape.reason;
+  return entry.predicted.can_be_tuned && reason != Reason::tuned && reason != Reason::disabled &&
+         reason != Reason::twin_forced;
+}
+
+}  // namespace
+
+std::string tuning_note(const Report& report) {
+  const Selection untuned(report, awaits_tuning);
+  if (untuned.ms < kShareOfRunWorthTuning * report.run.run_ms || report.ledger.mode.tunes)
+    return "";
+  return fmt::format("Another shape may be faster for {}. One run with --tune measures that.",
+                     untuned.names());
+}
+
+std::string title_of(const Rehearsed& rehearsed) {
+  std::string title = rehearsed.kernel.get() + " over " + size_text(rehearsed.range);
+  if (!is_set(rehearsed.given_local)) return title;
+  return title + " in groups of " + to_text(rehearsed.given_local, rehearsed.range.dims);
+}
+
+std::string outcome_of(const Rehearsed& rehearsed) {
+  switch (rehearsed.state.load()) {
+    case State::stored: return result_of(rehearsed);
+    case State::not_stored:
+      return result_of(rehearsed) + ", but the store is full for this kernel or cannot be written";
+    case State::known:
+      return "an earlier run has tuned it, and 'ndfit store clear' would forget that";
+    case State::too_short: return "it has too little of the kernels' time to be worth a search";
+    case State::obstructed:
+      return fmt::format("it could not be rehearsed, because {}", describe(rehearsed.obstacle));
+    case State::unwritten:
+    case State::searching: break;
+  }
+  return "the program ended during its search";
+}
+
+std::string tuning_summary(const Report& report) {
+  if (!report.ledger.mode.tunes) return "";
+  const auto& all = report.ledger.rehearsals;
+  if (all.begin() == all.end()) {
+    return "Nothing was tuned, since no launch allows another shape or a twin.";
+  }
+  if (report.stored_results == 0) return "Tuning stored nothing new.";
+  const auto winners = std::count_if(all.begin(), all.end(), [](const Rehearsed& each) {
+    return has_winner(each) && each.state == State::stored;
+  });
+  return fmt::format("Tuning stored {}, {} with a faster shape. Later runs use what is stored.",
+                     counted(report.stored_results, "result"), winners);
+}
+
+std::vector<const Rehearsed*> rehearsals_in_order(const layer::Ledger& ledger) {
+  std::vector<const Rehearsed*> all;
+  for (const Rehearsed& each : ledger.rehearsals) {
+    if (each.state != State::unwritten) all.push_back(&each);
+  }
+  const auto rank = [](const Rehearsed* each) {
+    return std::tuple(has_winner(*each), each->has_result(), each->state != State::too_short);
+  };
+  std::stable_sort(all.begin(), all.end(), [&](auto* a, auto* b) { return rank(a) > rank(b); });
+  return all;
+}
+
+void Progress::operator()() {
+  for (const Rehearsed& each : ledger_.rehearsals) {
+    if (each.state == State::searching && begun_.insert(&each).second) {
+      print_error("tuning " + title_of(each) + "...");
+    } else if (each.has_result() && ended_.insert(&each).second) {
+      print_error("tuned " + title_of(each) + ": " + outcome_of(each));
+    }
+  }
+}
+
+}  // namespace ndfit::analyzer

@@ -1,0 +1,57 @@
+#include "layer/layer.hpp"
+
+#include "runtime/layer_link.hpp"
+
+namespace ndfit::layer {
+namespace {
+
+// The program may change its working directory before a result is stored.
+std::filesystem::path from_any_directory(const std::filesystem::path& folder) {
+  std::error_code error;
+  return folder.empty() ? folder : absolute(folder, error);
+}
+
+runtime::Settings with_mode(runtime::Settings settings, const Mode& mode) {
+  settings.compares = mode.compares;
+  return settings;
+}
+
+Queues::Profiling profiling_for(const Ledger* ledger) {
+  if (ledger == nullptr) return Queues::Profiling::as_asked;
+  if (ledger->mode.times) return Queues::Profiling::shown_everywhere;
+  return ledger->mode.tunes || ledger->mode.compares ? Queues::Profiling::hidden_everywhere
+                                                     : Queues::Profiling::hidden_where_cheap;
+}
+
+runtime::Rehearse rehearsing_with(Tuner* tuner) {
+  if (tuner == nullptr) return {};
+  return [tuner](const auto& kernel, const auto& call) { tuner->consider(kernel, call); };
+}
+
+}  // namespace
+
+Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings, Ledger* shared,
+             std::function<double()> elapsed_ms)
+    : next(below),
+      ledger(shared),
+      mode(shared != nullptr ? shared->mode : Mode()),
+      settings(with_mode(own_settings, mode)),
+      results(from_any_directory(settings.store_folder)),
+      capture(shared != nullptr && mode.captures() ? std::make_unique<Capture>(next, *shared)
+                                                   : nullptr),
+      queues(next, objects, profiling_for(shared)),
+      recorder(shared != nullptr ? std::make_unique<Recorder>(*shared, launcher, queues,
+                                                              std::move(elapsed_ms), capture.get())
+                                 : nullptr),
+      tuner(shared != nullptr && mode.tunes ? std::make_unique<Tuner>(workshop, launcher, *shared)
+                                            : nullptr),
+      engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get())) {}
+
+bool Layer::stands_aside() const {
+  static const bool is_second_copy =
+      runtime::find_layer(next) != nullptr ||
+      next.clGetExtensionFunctionAddress(runtime::kOldLinkName) != nullptr;
+  return is_second_copy || has_met_old_library;
+}
+
+}  // namespace ndfit::layer

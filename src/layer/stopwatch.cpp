@@ -1,0 +1,114 @@
+#include "layer/stopwatch.hpp"
+
+namespace ndfit::layer {
+namespace {
+
+using runtime::Gates;
+
+// OpenCL 1.1 withdrew this function, so a loader may lack it.
+bool set_profiling(const runtime::OpenCl& cl, cl_command_queue queue, cl_bool is_on) {
+  return cl.clSetCommandQueueProperty != nullptr &&
+         cl.clSetCommandQueueProperty(queue, CL_QUEUE_PROFILING_ENABLE, is_on, nullptr) ==
+             CL_SUCCESS;
+}
+
+}  // namespace
+
+Stopwatch::Start::Start(Stopwatch& stopwatch, cl_command_queue queue) noexcept
+    : cl_(stopwatch.cl_), queue_(queue) {
+  if (stopwatch.count_ >= kMaxWatched) return;
+  if (stopwatch.queues_.clock_of(queue) != Queue::Clock::switched) {
+    cl_command_queue_properties properties = 0;
+    cl_.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr);
+    has_clock_ = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+    return;
+  }
+  // No other thread may be using the queue.
+  const auto take = [&](std::size_t i, Gates& gates, const void* handle) {
+    return passes_[i].emplace(gates, handle, Gates::Mode::exclusive_if_free).is_exclusive();
+  };
+  Gates& waits = stopwatch.queues_.waits;
+  has_clock_ = has_switched_ = take(0, stopwatch.launcher_.gates(), queue) &&
+                               take(1, waits, queue) && take(2, waits, nullptr) &&
+                               set_profiling(cl_, queue, CL_TRUE);
+  if (has_switched_) return;
+  for (auto& pass : passes_) pass.reset();
+}
+
+Stopwatch::Start::~Start() {
+  if (has_switched_) set_profiling(cl_, queue_, CL_FALSE);
+}
+
+void Stopwatch::watch(runtime::Receipt receipt, Deliver deliver) {
+  std::list<Watched> launch;
+  launch.push_back({std::move(receipt), std::move(deliver)});
+  const std::lock_guard lock(mutex_);
+  watched_.splice(watched_.end(), launch);
+  ++count_;
+}
+
+void Stopwatch::deliver(const Watched& launch) const {
+  cl_event first = launch.receipt.first_event();
+  cl_event last = launch.receipt.last.get();
+  const cl_ulong end = runtime::time_of(cl_, last, CL_PROFILING_COMMAND_END);
+  const auto ms_since = [&](cl_event event, cl_profiling_info key) {
+    const cl_ulong time = runtime::time_of(cl_, event, key);
+    return time != 0 && time < end ? static_cast<double>(end - time) / 1e6 : 0;
+  };
+  Reading reading;
+  reading.run_ms = ms_since(first, CL_PROFILING_COMMAND_START);
+  reading.least_ms = ms_since(last, CL_PROFILING_COMMAND_START);
+  // PoCL submits a command when nothing holds it back, and compiles it before it starts.
+  reading.total_ms = std::max(reading.run_ms, ms_since(first, CL_PROFILING_COMMAND_SUBMIT));
+  if (reading.run_ms > 0) launch.deliver(reading);
+}
+
+void Stopwatch::collect_watched() noexcept {
+  std::list<Watched> taken;
+  std::unique_lock lock(mutex_);
+  taken.swap(watched_);
+  lock.unlock();
+
+  // Launches mostly end in the order of their enqueues, so the first few unfinished ones stand for
+  // the rest. They go to the back, so that a stalled queue cannot hide the others for good.
+  constexpr int kMostUnfinished = 2;
+  std::list<Watched> unfinished;
+  while (!taken.empty() && unfinished.size() < kMostUnfinished) {
+    if (!runtime::has_ended(cl_, taken.front().receipt.last.get())) {
+      unfinished.splice(unfinished.end(), taken, taken.begin());
+      continue;
+    }
+    runtime::quietly([&] { deliver(taken.front()); });
+    taken.pop_front();
+    --count_;
+  }
+
+  lock.lock();
+  taken.splice(taken.end(), unfinished);
+  watched_.splice(watched_.begin(), taken);
+}
+
+void Stopwatch::collect_when_ended() {
+  collect();
+  std::list<Watched> taken;
+  std::unique_lock lock(mutex_);
+  taken.swap(watched_);
+  count_ -= taken.size();
+  lock.unlock();
+  for (Watched& each : taken) {
+    const auto launch = std::make_shared<Watched>(std::move(each));
+    runtime::when_ended(cl_, launch->receipt.last.get(), [this, launch] { deliver(*launch); });
+  }
+}
+
+void Stopwatch::abandon() {
+  const std::lock_guard lock(mutex_);
+  for (Watched& launch : watched_) {
+    launch.receipt.first.give_up();
+    launch.receipt.last.give_up();
+  }
+  watched_.clear();
+  count_ = 0;
+}
+
+}  // namespace ndfit::layer

@@ -1,0 +1,88 @@
+// `ndfit run --tune`: decides which of the program's launches to rehearse, and stores what they
+// show. The launches themselves go on as they would without it. docs/tuning.md describes the whole.
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "layer/blockers.hpp"
+#include "layer/build.hpp"
+#include "layer/ledger.hpp"
+#include "tuning/rehearsal.hpp"
+
+namespace ndfit::layer {
+
+class Tuner {
+ public:
+  /// The arguments are borrowed.
+  Tuner(const Workshop& workshop, runtime::Launcher& launcher, Ledger& ledger)
+      : blockers(workshop.cl), workshop_(workshop), launcher_(launcher), ledger_(ledger) {}
+
+  /// For each launch, before it is made. Other threads' launches wait while one is rehearsed.
+  void consider(const runtime::FoundKernel& found, const runtime::Call& call);
+
+  /// A buffer could now hold a pointer to memory that no argument names.
+  void note_svm() { has_svm_ = true; }
+
+  Blockers blockers;
+
+ private:
+  /// What one search found, for one kind of arguments.
+  struct Finding {
+    tuning::Outcome outcome;
+    planner::Conditions conditions;
+    Rehearsed& row;
+    std::uint64_t launches = 1;
+    std::optional<double> twin_load_ms{};  ///< Set once its twin's binary is stored.
+  };
+
+  struct Size {
+    Range range;
+    Extent given_local{};
+    Rehearsed* row = nullptr;    ///< Null until it is needed, and once a finding has taken it.
+    std::uint64_t unserved = 0;  ///< Launches that no finding covers, since the last one was made.
+    std::uint64_t timed = 0;     ///< How many of those count in `ms`.
+    double ms = 0;
+    std::list<Finding> findings{};
+  };
+
+  struct TunedKernel {
+    double searches_ms = 0;
+    double rechecks_ms = 0;
+    double longest_launch_ms = 0;
+    std::list<Size> sizes;
+  };
+
+  /// One launch that is looked at.
+  struct Visit {
+    const runtime::FoundKernel& found;
+    const runtime::Call& call;
+    const planner::Request& request;
+    const planner::Integers& integers;
+    TunedKernel& kernel;
+    Size& size;
+  };
+
+  bool is_worth_a_recheck(const Visit& visit, const Finding& finding) const;
+  bool is_due(const Visit& visit);
+  void rehearse(const Visit& visit, Finding* finding);
+  std::optional<tuning::Obstacle> obstacle_to(const Visit& visit) const;
+  void recheck(const Visit& visit, tuning::Rehearsal& rehearsal, Finding& finding);
+  bool extend_a_finding(const Visit& visit, tuning::Rehearsal& rehearsal);
+  void search(const Visit& visit, tuning::Rehearsal& rehearsal, double spent_ms);
+  void save(const Visit& visit, Finding& finding);
+  double budget_ms(const TunedKernel& kernel) const;
+  double left_for_searches_ms(const TunedKernel& kernel) const;
+  Rehearsed& row_of(const Visit& visit);
+
+  const Workshop& workshop_;
+  runtime::Launcher& launcher_;
+  Ledger& ledger_;
+  std::atomic<bool> has_svm_{false};
+  std::mutex mutex_;
+  std::map<std::uint64_t, TunedKernel> kernels_;
+  double all_sizes_ms_ = 0;
+  Rehearsed unlisted_;  // It takes the place of a row once the ledger is full.
+};
+
+}  // namespace ndfit::layer

@@ -1,0 +1,67 @@
+#include "runtime/arguments.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+namespace ndfit::runtime {
+namespace {
+
+void* pointer_in(const std::string& bytes) {
+  void* pointer = nullptr;
+  std::memcpy(&pointer, bytes.data(), sizeof pointer);
+  return pointer;
+}
+
+}  // namespace
+
+Argument Argument::of(std::size_t size, const void* value, std::shared_ptr<Resource> resource) {
+  if (value == nullptr) return {Kind::null, size};
+  return {Kind::value, size, {static_cast<const char*>(value), size}, std::move(resource)};
+}
+
+cl_int Argument::set_on(const OpenCl& cl, cl_kernel kernel, cl_uint index) const {
+  if (kind == Kind::svm_pointer) {
+    return cl.clSetKernelArgSVMPointer(kernel, index, pointer_in(bytes));
+  }
+  return cl.clSetKernelArg(kernel, index, size, kind == Kind::value ? bytes.data() : nullptr);
+}
+
+cl_mem Argument::memory() const {
+  const bool is_memory = resource && resource->kind != Resource::Kind::sampler;
+  return is_memory ? static_cast<cl_mem>(pointer_in(bytes)) : nullptr;
+}
+
+planner::Integers integers_of(const ArgumentList& list,
+                              const std::vector<bool>& is_floating_point) {
+  planner::Integers integers;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const Argument& argument = list[i];
+    if (argument.kind != Argument::Kind::value || argument.resource) continue;
+    if (i < is_floating_point.size() && is_floating_point[i]) continue;
+    for (std::size_t at = 0; at < argument.size; at += sizeof(std::int32_t)) {
+      std::int32_t word = 0;
+      std::memcpy(&word, &argument.bytes[at], std::min(sizeof word, argument.size - at));
+      integers.add(word);
+    }
+  }
+  return integers;
+}
+
+void Arguments::set(cl_uint index, Argument argument) {
+  const std::lock_guard lock(mutex_);
+  if (index < list_.size()) list_[index] = std::move(argument);
+}
+
+bool Arguments::are_complete() const {
+  const std::lock_guard lock(mutex_);
+  return !is_lost_ && std::all_of(list_.begin(), list_.end(), std::mem_fn(&Argument::can_be_set));
+}
+
+std::unique_ptr<Arguments> Arguments::clone() const {
+  auto other = std::make_unique<Arguments>(copy());
+  other->is_lost_ = is_lost_.load();
+  return other;
+}
+
+}  // namespace ndfit::runtime

@@ -1,0 +1,250 @@
+#include "tuning/copies.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "tuning/obstacle.hpp"
+
+namespace ndfit::tuning {
+namespace {
+
+using runtime::check;
+using runtime::create;
+using runtime::query;
+
+constexpr Extent kOrigin{};
+
+// A buffer is read in parts of the first size, and compared in pages of the second.
+constexpr std::size_t kPartBytes = std::size_t{16} << 20;
+constexpr std::size_t kPageBytes = 4096;
+
+// The device holds the originals, the copies and the program's other data. The host holds the
+// expected output, and on a CPU all of those too.
+constexpr std::size_t kShareOfDeviceDivisor = 3;
+constexpr std::size_t kShareOfHostDivisor = 6;
+
+// These decide where a driver puts memory, and so how fast it is.
+constexpr cl_mem_flags kKeptFlags =
+    CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | CL_MEM_ALLOC_HOST_PTR;
+
+// Which of an image's lengths count its pixels, in the order in which a copy takes them.
+std::vector<cl_image_info> lengths_of(cl_mem_object_type type) {
+  switch (type) {
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY: return {CL_IMAGE_WIDTH, CL_IMAGE_ARRAY_SIZE};
+    case CL_MEM_OBJECT_IMAGE2D: return {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT};
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY: return {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_ARRAY_SIZE};
+    case CL_MEM_OBJECT_IMAGE3D: return {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
+    default: return {CL_IMAGE_WIDTH};
+  }
+}
+
+}  // namespace
+
+Copies::Copies(const runtime::OpenCl& cl, cl_command_queue queue,
+               const runtime::ArgumentList& originals)
+    : cl_(cl), queue_(queue), arguments_(originals) {
+  for (const runtime::Argument& argument : originals) {
+    const bool is_shared =
+        argument.resource && argument.resource->kind == runtime::Resource::Kind::shared_memory;
+    if (is_shared || argument.kind == runtime::Argument::Kind::svm_pointer) {
+      throw Obstructed(Obstacle::shared_memory);
+    }
+    if (argument.memory() != nullptr) add_whole(argument.memory());
+  }
+  check_room();
+  check_host_memory();
+
+  try {
+    for (runtime::Argument& argument : arguments_) {
+      if (argument.memory() == nullptr) continue;
+      cl_mem copy = copy_of(argument.memory());
+      argument = runtime::Argument::of(
+          sizeof(cl_mem), &copy, std::make_shared<runtime::Resource>(argument.resource->kind));
+    }
+    for (Whole& whole : wholes_) {
+      whole.copy = copy_of(whole.original);
+      whole.changed = {0, whole.bytes};
+    }
+    restore();
+  } catch (const runtime::ClError& error) {
+    if (error.code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+      throw Obstructed(Obstacle::too_little_memory);
+    throw;
+  }
+  for (Whole& whole : wholes_) {
+    whole.expected.resize(whole.bytes);
+    read(whole, 0, whole.bytes, whole.expected.data());
+  }
+}
+
+bool Copies::is_image(cl_mem memory) const {
+  return info<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER;
+}
+
+void Copies::add_whole(cl_mem memory) {
+  while (auto* parent = info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    if (is_image(parent)) throw Obstructed(Obstacle::unusual_memory);
+    memory = parent;
+  }
+  const auto is_the_same = [&](const Whole& whole) { return whole.original == memory; };
+  if (std::any_of(wholes_.begin(), wholes_.end(), is_the_same)) return;
+
+  Whole& whole = wholes_.emplace_back(Whole{memory});
+  whole.bytes = info<std::size_t>(memory, CL_MEM_SIZE);
+  if (!is_image(memory)) return;
+  if (image_info<cl_uint>(memory, CL_IMAGE_NUM_MIP_LEVELS) > 1) {
+    throw Obstructed(Obstacle::unusual_memory);
+  }
+  whole.pixels = {1, 1, 1};
+  unsigned d = 0;
+  for (const cl_image_info key : lengths_of(info<cl_mem_object_type>(memory, CL_MEM_TYPE))) {
+    whole.pixels.at(d++) = image_info<std::size_t>(memory, key);
+  }
+  whole.bytes = volume(whole.pixels) * image_info<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
+}
+
+void Copies::check_room() const {
+  std::size_t bytes = 0;
+  for (const Whole& whole : wholes_) bytes += whole.bytes;
+  auto* const device = query<cl_device_id>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_DEVICE);
+  const auto device_bytes = query<cl_ulong>(cl_.clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  const std::size_t host_bytes = saturating_mul(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
+  if (bytes > device_bytes / kShareOfDeviceDivisor || bytes > host_bytes / kShareOfHostDivisor) {
+    throw Obstructed(Obstacle::too_little_memory);
+  }
+}
+
+// Two objects that use the same memory of the host would overlap, and their copies would not.
+void Copies::check_host_memory() const {
+  std::vector<std::pair<std::uintptr_t, std::size_t>> spans;
+  for (const Whole& whole : wholes_) {
+    if ((info<cl_mem_flags>(whole.original, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) == 0) continue;
+    spans.emplace_back(info<std::uintptr_t>(whole.original, CL_MEM_HOST_PTR),
+                       info<std::size_t>(whole.original, CL_MEM_SIZE));
+  }
+  std::sort(spans.begin(), spans.end());
+  const auto overlap = [](const auto& a, const auto& b) { return a.first + a.second > b.first; };
+  if (std::adjacent_find(spans.begin(), spans.end(), overlap) != spans.end()) {
+    throw Obstructed(Obstacle::unusual_memory);
+  }
+}
+
+cl_mem Copies::copy_of(cl_mem original) {
+  if (const auto known = copies_.find(original); known != copies_.end()) return known->second.get();
+  auto* const parent = info<cl_mem>(original, CL_MEM_ASSOCIATED_MEMOBJECT);
+  const auto bytes = info<std::size_t>(original, CL_MEM_SIZE);
+  runtime::Owned<cl_mem> copy;
+  if (is_image(original)) {
+    copy = image_like(original, parent != nullptr ? copy_of(parent) : nullptr);
+  } else if (parent != nullptr) {
+    const cl_buffer_region region{info<std::size_t>(original, CL_MEM_OFFSET), bytes};
+    copy = create(cl_.clReleaseMemObject, cl_.clCreateSubBuffer, copy_of(parent), 0,
+                  CL_BUFFER_CREATE_TYPE_REGION, &region);
+  } else {
+    copy = create(cl_.clReleaseMemObject, cl_.clCreateBuffer,
+                  info<cl_context>(original, CL_MEM_CONTEXT),
+                  info<cl_mem_flags>(original, CL_MEM_FLAGS) & kKeptFlags, bytes, nullptr);
+  }
+  return copies_.emplace(original, std::move(copy)).first->second.get();
+}
+
+runtime::Owned<cl_mem> Copies::image_like(cl_mem original, cl_mem buffer) const {
+  const auto length = [&](cl_image_info key) { return image_info<std::size_t>(original, key); };
+  const auto format = image_info<cl_image_format>(original, CL_IMAGE_FORMAT);
+  cl_image_desc description{};
+  description.image_type = info<cl_mem_object_type>(original, CL_MEM_TYPE);
+  description.image_width = length(CL_IMAGE_WIDTH);
+  description.image_height = length(CL_IMAGE_HEIGHT);
+  description.image_depth = length(CL_IMAGE_DEPTH);
+  description.image_array_size = length(CL_IMAGE_ARRAY_SIZE);
+  description.buffer = buffer;
+  if (buffer != nullptr && description.image_type == CL_MEM_OBJECT_IMAGE2D) {
+    description.image_row_pitch = length(CL_IMAGE_ROW_PITCH);
+  }
+  // A view takes its flags from its buffer.
+  const cl_mem_flags flags =
+      buffer != nullptr ? 0 : info<cl_mem_flags>(original, CL_MEM_FLAGS) & kKeptFlags;
+  return create(cl_.clReleaseMemObject, cl_.clCreateImage,
+                info<cl_context>(original, CL_MEM_CONTEXT), flags, &format, &description, nullptr);
+}
+
+void Copies::restore() {
+  for (const Whole& whole : wholes_) {
+    const auto [begin, end] = whole.changed;
+    if (begin == end) continue;
+    check(is_set(whole.pixels)
+              ? cl_.clEnqueueCopyImage(queue_, whole.original, whole.copy, kOrigin.data(),
+                                       kOrigin.data(), whole.pixels.data(), 0, nullptr, nullptr)
+              : cl_.clEnqueueCopyBuffer(queue_, whole.original, whole.copy, begin, begin,
+                                        end - begin, 0, nullptr, nullptr));
+  }
+  check(cl_.clFinish(queue_));
+}
+
+// An image can only be read whole.
+void Copies::read(const Whole& whole, std::size_t at, std::size_t bytes, char* to) const {
+  check(is_set(whole.pixels)
+            ? cl_.clEnqueueReadImage(queue_, whole.copy, CL_TRUE, kOrigin.data(),
+                                     whole.pixels.data(), 0, 0, to, 0, nullptr, nullptr)
+            : cl_.clEnqueueReadBuffer(queue_, whole.copy, CL_TRUE, at, bytes, to, 0, nullptr,
+                                      nullptr));
+}
+
+template <typename Visit>
+void Copies::find_differences(Whole& whole, Span span, Visit visit) {
+  const bool is_an_image = is_set(whole.pixels);
+  if (is_an_image && span.begin != span.end) span = {0, whole.bytes};
+  const std::size_t part_bytes = is_an_image ? whole.bytes : kPartBytes;
+  for (std::size_t at = span.begin; at < span.end; at += part_bytes) {
+    const std::size_t bytes = std::min(part_bytes, span.end - at);
+    scratch_.resize(std::max(scratch_.size(), bytes));
+    read(whole, at, bytes, scratch_.data());
+    for (std::size_t page = 0; page < bytes; page += kPageBytes) {
+      const std::size_t length = std::min(kPageBytes, bytes - page);
+      if (std::memcmp(&scratch_[page], &whole.expected[at + page], length) != 0) {
+        visit(at + page, &scratch_[page], length);
+      }
+    }
+  }
+}
+
+void Copies::expect_this_output() {
+  for (Whole& whole : wholes_) {
+    std::optional<Span> changed;
+    find_differences(whole, {0, whole.bytes}, [&](std::size_t at, const char* now, std::size_t n) {
+      std::memcpy(&whole.expected[at], now, n);
+      changed = {changed ? changed->begin : at, at + n};
+    });
+    whole.changed = changed.value_or(Span{0, 0});
+  }
+}
+
+bool Copies::expect_varied_output() const {
+  constexpr std::size_t kPeriod = 192;  // The size of nearly any element divides it.
+  return std::any_of(wholes_.begin(), wholes_.end(), [](const Whole& whole) {
+    auto [begin, end] = whole.changed;
+    if (end - begin > 3 * kPageBytes) {  // The outer pages may hold other data too.
+      begin += kPageBytes;
+      end -= kPageBytes;
+    }
+    if (end - begin <= kPeriod) return begin != end;
+    return std::memcmp(&whole.expected[begin], &whole.expected[begin + kPeriod],
+                       end - begin - kPeriod) != 0;
+  });
+}
+
+bool Copies::have_expected_output(Compare which) {
+  bool are_all = true;
+  for (Whole& whole : wholes_) {
+    const Span span = which == Compare::every_byte ? Span{0, whole.bytes} : whole.changed;
+    if (are_all) find_differences(whole, span, [&](auto... /*where*/) { are_all = false; });
+  }
+  if (are_all) return true;
+  // A launch that differs may have written anywhere.
+  for (Whole& whole : wholes_) whole.changed = {0, whole.bytes};
+  return false;
+}
+
+}  // namespace ndfit::tuning
