@@ -5,7 +5,7 @@ install(TARGETS ndfit EXPORT ndfit-targets)
 install(DIRECTORY include/ndfit TYPE INCLUDE)
 install(DIRECTORY templates DESTINATION ${CMAKE_INSTALL_DATADIR}/ndfit)
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md TYPE DOC)
   install(DIRECTORY docs samples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 endif()
 

@@ -54,7 +54,7 @@ class Readme(CommandTest):
                 self.assertIn(line, script)
 
     def test_every_link_leads_somewhere(self):
-        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("samples/*.md")):
+        for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("samples/*.md")):
             for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
                 text = (page.parent / path if path else page).read_text()
                 headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
