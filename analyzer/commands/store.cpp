@@ -41,7 +41,7 @@ int StoreCommand::run() const {
     const auto& [key, shape] = *result;
     const unsigned dims = shape.range.dims;
     const planner::Choice winner = shape.twin.value_or(planner::Choice{shape.local});
-    const bool has_winner = is_set(winner.local);
+    const bool has_winner = shape.has_winner();
     const std::string twin = shape.twin ? strategy_text(Strategy::pad, winner.twin_form) + ' ' : "";
     const bool is_given = is_set(shape.given_local);
     all[has_winner ? "results" : "kept_as_written"].push_back(

@@ -89,9 +89,10 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   // its 2nd, 4th and 8th launch, and so on.
   for (Finding& finding : size->findings) {
     if (!finding.conditions.hold_for(integers)) continue;
-    if (is_power_of_two(++finding.launches) && is_worth_a_recheck(launch, finding)) {
+    if (!is_power_of_two(++finding.launches)) return;
+    if (is_worth_a_recheck(launch, finding)) {
       rehearse(launch, &finding);
-    } else if (is_power_of_two(finding.launches) && finding.outcome.best_twin) {
+    } else if (finding.outcome.best_twin) {
       save(launch, finding);  // By now it may repay its loading.
     }
     return;
@@ -228,6 +229,7 @@ void Tuner::search(const Visit& visit, tuning::Rehearsal& rehearsal, double spen
 // It is written at once, so that an interrupted run keeps all that it has finished.
 void Tuner::save(const Visit& visit, Finding& finding) {
   const runtime::KernelRecord& kernel = *visit.found.record;
+  Rehearsed& row = finding.row;
   tuning::Outcome outcome = finding.outcome;
   if (outcome.best_twin && !finding.twin_load_ms) {
     runtime::quietly([&] {
@@ -245,12 +247,11 @@ void Tuner::save(const Visit& visit, Finding& finding) {
         planner::Cliffs(request.device, request.kernel, outcome.as_written().plan).has_idle_lanes();
     const bool pays = cures_cliff || (finding.twin_load_ms &&
                                       kMostFurtherLaunches * saved_ms >= *finding.twin_load_ms);
-    finding.row.twin_does_not_pay = !pays;
+    row.twin_does_not_pay = !pays;
     if (!pays) outcome.best_twin.reset();
   }
 
   const LaunchPlan& winner = outcome.best().plan;
-  Rehearsed& row = finding.row;
   row.strategy = winner.strategy;
   row.twin_form = winner.twin_form;
   row.local = winner.local;
