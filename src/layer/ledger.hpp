@@ -43,7 +43,8 @@ struct ShapeKey {
   TwinForm twin_form = TwinForm::none;
 };
 
-/// One process's launches of one entry in one shape.
+/// One process's launches of one entry in one shape. A field that is not atomic is written only
+/// under the recorder's lock.
 struct Row {
   Text<128> kernel;
   DeviceRecord device;
@@ -59,8 +60,8 @@ struct Row {
   Extent given_local{};  ///< Zeros for NULL.
 
   std::atomic<std::uint64_t> launches{0};
-  std::uint64_t trial_launches = 0;  ///< Those that ran as written only for --compare.
-  bool had_clock = false;  ///< For any of its launches, though the time may never have arrived.
+  std::uint64_t trial_launches = 0;    ///< Those that ran as written only for --compare.
+  std::atomic<bool> had_clock{false};  ///< For any launch, though its time may never have arrived.
   Times times;
   std::atomic<bool> is_complete{false};
 };

@@ -118,6 +118,34 @@ BOOST_AUTO_TEST_CASE(threads_may_share_a_kernel_and_a_queue) {
   BOOST_TEST(rig.every_item_ran(40));
 }
 
+BOOST_AUTO_TEST_CASE(threads_may_make_and_release_their_own_objects_of_one_program) {
+  constexpr cl_uint kLaunches = 20;
+  const Range range(10007);
+  const OnDevice rig;
+  const auto program = rig.session.build(kCount);
+  std::array<std::vector<cl_uint>, 4> outputs;
+  std::vector<std::thread> threads;
+  threads.reserve(outputs.size());
+  for (std::vector<cl_uint>& output : outputs) {
+    threads.emplace_back([&] {
+      const auto out = rig.session.buffer(std::vector<cl_uint>(range.size[0]));
+      for (cl_uint i = 0; i < kLaunches; ++i) {
+        const auto queue = rig.session.another_queue(i % 2 == 0 ? CL_QUEUE_PROFILING_ENABLE : 0);
+        const auto kernel = host::create_kernel(program.get(), "k");
+        host::set_arguments(kernel.get(), out.get());
+        runtime::check(kUnderTest(queue.get(), kernel.get(), 1, nullptr, range.size.data(), nullptr,
+                                  0, nullptr, nullptr));
+        runtime::check(clFinish(queue.get()));
+      }
+      output = rig.session.read<cl_uint>(out.get());
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const std::vector<cl_uint>& output : outputs) {
+    BOOST_TEST((output == std::vector<cl_uint>(range.size[0], kLaunches)));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

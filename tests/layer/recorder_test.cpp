@@ -19,9 +19,9 @@ struct Recording {
   }
   ~Recording() { munmap(ledger, sizeof *ledger); }
 
-  void start() {
+  void start(cl_command_queue_properties properties = 0) {
     rig.build();
-    rig.cl.clCreateCommandQueue(rig.driver.context(), rig.driver.device(), 0, nullptr);
+    rig.cl.clCreateCommandQueue(rig.driver.context(), rig.driver.device(), properties, nullptr);
   }
   void launch(int times) {
     for (int i = 0; i < times; ++i) rig.enqueue(kRound);
@@ -29,6 +29,23 @@ struct Recording {
 
   layer::Ledger* ledger = shared_ledger();
   FakeLayer rig{{}, ledger};
+};
+
+// Lets threads go on together. Unlike a lock it orders nothing for ThreadSanitizer, which therefore
+// sees any race in what they do next. It gives up on threads that ndfit holds back.
+class Meeting {
+ public:
+  static constexpr unsigned kThreads = 4;
+
+  void attend() {
+    constexpr int kPatience = 200;
+    const unsigned all = (arrivals_.fetch_add(1, kOrder) / kThreads + 1) * kThreads;
+    for (int i = 0; i < kPatience && arrivals_.load(kOrder) < all; ++i) std::this_thread::yield();
+  }
+
+ private:
+  static constexpr auto kOrder = std::memory_order_relaxed;
+  std::atomic<unsigned> arrivals_{0};
 };
 
 }  // namespace
@@ -58,6 +75,35 @@ BOOST_AUTO_TEST_CASE(every_launch_and_every_refusal_is_counted_once) {
   launch(5000);
   BOOST_TEST(ledger->rows[0].launches == 4500);
   BOOST_TEST(ledger->refusals[0].launches == 500);
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_launch_at_the_same_moment_are_all_counted) {
+  constexpr unsigned kRounds = 60;
+  constexpr std::size_t kRefusedSize = 4096;
+  start(CL_QUEUE_PROFILING_ENABLE);
+  rig.driver.answer = [](const FakeLaunch& launch, unsigned) {
+    return launch.piece.global[0] == kRefusedSize ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+  };
+  Meeting meeting;
+  rig.driver.after_enqueue = [&] { meeting.attend(); };
+  std::array<std::thread, Meeting::kThreads> threads;
+  for (std::thread& thread : threads) {
+    thread = std::thread([&] {
+      for (std::size_t round = 1; round <= kRounds; ++round) {
+        rig.enqueue(kRound);
+        rig.enqueue_in_groups(round, {1});
+        rig.enqueue(kRefusedSize);
+      }
+      for (unsigned round = 0; round < kRounds; ++round) rig.enqueue(FakeLayer::kPrime);
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+
+  std::uint64_t launches = 0;
+  for (const layer::Row& row : ledger->rows) launches += row.launches;
+  BOOST_TEST(launches == 3 * kRounds * Meeting::kThreads);
+  BOOST_TEST(ledger->refusals[0].launches == kRounds * Meeting::kThreads);
+  BOOST_TEST(ledger->rows[0].had_clock);
 }
 
 BOOST_AUTO_TEST_CASE(a_forked_child_counts_in_rows_of_its_own) {

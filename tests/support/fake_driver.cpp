@@ -166,7 +166,11 @@ const runtime::OpenCl& FakeDriver::table() {
     runtime::OpenCl cl{};
     add_queries(cl);
     add_host_calls(cl);
-    cl.clEnqueueNDRangeKernel = enqueue;
+    cl.clEnqueueNDRangeKernel = [](cl_command_queue queue, auto... rest) {
+      const cl_int code = enqueue(queue, rest...);
+      if (driver(queue).after_enqueue) driver(queue).after_enqueue();
+      return code;
+    };
     cl.clRetainProgram = count_reference<1>;
     cl.clReleaseProgram = count_reference<-1>;
     cl.clRetainEvent = count_reference<1>;

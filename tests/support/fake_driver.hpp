@@ -2,6 +2,7 @@
 // device shows on demand. Handles are pointers to these structs.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -76,13 +77,14 @@ struct FakeDriver {
   bool records = true;
   bool runs_out_of_memory = false;  ///< Questions about the queue fail.
   cl_int status_of_new_events = CL_COMPLETE;
+  std::function<void()> after_enqueue;  ///< Outside the lock, whatever the answer was.
   std::function<void()> during_marker;
   std::function<void()> during_finish;
   FakeProgram* next_program = nullptr;  ///< What clCreateProgramWithSource returns.
 
   std::mutex mutex;
   unsigned attempts = 0;
-  cl_ulong now_ns = 0;
+  std::atomic<cl_ulong> now_ns{0};
   std::vector<FakeLaunch> launches;
   std::deque<FakeEvent> events;
 };
