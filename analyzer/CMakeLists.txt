@@ -1,8 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*/*.cpp)
 add_library(ndfit_analyzer STATIC ${sources})
 target_include_directories(ndfit_analyzer PUBLIC .)
 target_link_libraries(ndfit_analyzer PUBLIC ndfit_internal fmt::fmt nlohmann_json::nlohmann_json
                                      PRIVATE muparser::muparser)
+target_precompile_headers(ndfit_analyzer PRIVATE ${standard_headers} <fmt/format.h> <nlohmann/json.hpp>)
 file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(ndfit_analyzer PUBLIC NDFIT_VERSION="${PROJECT_VERSION}"

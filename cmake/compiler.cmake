@@ -23,3 +23,8 @@ if(NDFIT_SANITIZE)
   add_compile_options(-fsanitize=${NDFIT_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
   add_link_options(-fsanitize=${NDFIT_SANITIZE})
 endif()
+
+# Reading these takes a third of a build, so they are precompiled. `./dev lint` does without, and so
+# notices a missing #include.
+set(standard_headers <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <map>
+                     <memory> <mutex> <optional> <set> <string> <unordered_map> <vector>)

@@ -8,15 +8,20 @@ function(ndfit_add_part name)
   list(FILTER sources EXCLUDE REGEX "layer/entry_points")
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-  if(NOT name STREQUAL ndfit_core)
+  if(name STREQUAL ndfit_core)
+    target_precompile_headers(${name} PRIVATE ${standard_headers})
+  else()
+    target_precompile_headers(${name} REUSE_FROM ndfit_core)
     target_include_directories(${name} SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
     target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
   endif()
 endfunction()
 
-ndfit_add_part(ndfit_core model planner source twin)  # No OpenCL, clock, file or environment.
+# No OpenCL, clock, file or environment.
+ndfit_add_part(ndfit_core model model/* planner source source/* source/*/* twin)
 target_sources(ndfit_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-ndfit_add_part(ndfit_runtime runtime store ${system_folder})  # Calls OpenCL only through a table.
+# Calls OpenCL only through a table.
+ndfit_add_part(ndfit_runtime runtime store twin/runtime ${system_folder})
 ndfit_add_part(ndfit_api api)
 set(objects $<TARGET_OBJECTS:ndfit_core> $<TARGET_OBJECTS:ndfit_runtime> $<TARGET_OBJECTS:ndfit_api>)
 
@@ -41,7 +46,7 @@ if(NOT NDFIT_TOOLS)
   return()
 endif()
 
-ndfit_add_part(ndfit_hooks layer tuning)
+ndfit_add_part(ndfit_hooks layer ledger tuning)
 ndfit_add_part(ndfit_host host)
 include(${PROJECT_SOURCE_DIR}/cmake/layer.cmake)
 

@@ -1,6 +1,10 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.70 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
+# Tests would take longer to optimize than to run. With -fPIC the programs are compiled like
+# test_support, whose precompiled headers they use.
+add_compile_options(-O0 -fPIC)
+
 add_library(test_support OBJECT support/main.cpp support/sly_kernels.cpp support/fake_driver.cpp)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(test_support SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
@@ -9,13 +13,17 @@ if(NDFIT_SANITIZE)
   target_compile_definitions(test_support PUBLIC NDFIT_TEST_SANITIZED)
 endif()
 target_link_libraries(test_support PUBLIC Boost::unit_test_framework)
+target_precompile_headers(test_support PRIVATE ${standard_headers} <boost/test/unit_test.hpp>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-# A test program from the files in FOLDERS.
+# A test program from the tests in FOLDERS, and from FILES.
 function(ndfit_add_test_program name)
-  cmake_parse_arguments(arg "" "" "FOLDERS;LINK" ${ARGN})
+  cmake_parse_arguments(arg "" "" "FOLDERS;FILES;LINK" ${ARGN})
   list(TRANSFORM arg_FOLDERS APPEND /*_test.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS} ${arg_FILES})
   add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_precompile_headers(${name} REUSE_FROM test_support)
   target_link_libraries(${name} PRIVATE test_support ${arg_LINK})
 endfunction()
 

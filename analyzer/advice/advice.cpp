@@ -4,7 +4,7 @@
 
 #include "advice/launch_limits.hpp"
 #include "input/error.hpp"
-#include "model/cost.hpp"
+#include "model/cost/cost.hpp"
 #include "planner/planner.hpp"
 #include "planner/warm_up.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "advice/legality.hpp"
 #include "advice/subject.hpp"
-#include "model/figures.hpp"
+#include "model/cost/figures.hpp"
 
 namespace ndfit::analyzer {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "input/target.hpp"
+#include "input/devices/target.hpp"
 
 namespace ndfit::analyzer {
 

@@ -7,8 +7,8 @@
 #include "advice/device_caveats.hpp"
 #include "advice/launch_limits.hpp"
 #include "advice/primes.hpp"
-#include "model/cost.hpp"
-#include "model/orders.hpp"
+#include "model/cost/cost.hpp"
+#include "model/cost/orders.hpp"
 #include "planner/planner.hpp"
 #include "text/numbers.hpp"
 

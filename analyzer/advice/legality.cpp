@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "advice/launch_limits.hpp"
-#include "model/null_rules.hpp"
-#include "model/occupancy.hpp"
+#include "model/cost/occupancy.hpp"
+#include "model/drivers/null_rules.hpp"
 #include "planner/planner.hpp"
 #include "runtime/opencl.hpp"
 

@@ -3,8 +3,8 @@
 #include <regex>
 
 #include "input/error.hpp"
-#include "model/occupancy.hpp"
-#include "model/orders.hpp"
+#include "model/cost/occupancy.hpp"
+#include "model/cost/orders.hpp"
 #include "runtime/kernel_record.hpp"
 #include "runtime/settings.hpp"
 

@@ -2,8 +2,8 @@
 // installed driver builds it.
 #pragma once
 
-#include "input/kernel_file.hpp"
-#include "input/target.hpp"
+#include "input/devices/target.hpp"
+#include "input/kernels/kernel_file.hpp"
 #include "planner/tuned.hpp"
 
 namespace ndfit::analyzer {

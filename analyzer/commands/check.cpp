@@ -1,10 +1,10 @@
 #include <map>
 
 #include "commands/commands.hpp"
-#include "input/kernel_file.hpp"
+#include "input/kernels/kernel_file.hpp"
 #include "render/findings.hpp"
 #include "render/terminal.hpp"
-#include "source/compiler_macros.hpp"
+#include "source/preprocess/compiler_macros.hpp"
 
 namespace ndfit::analyzer {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "input/workload.hpp"
+#include "input/kernels/workload.hpp"
 
 namespace ndfit::analyzer {
 

@@ -1,6 +1,6 @@
 #include "advice/device_caveats.hpp"
 #include "commands/commands.hpp"
-#include "input/device_file.hpp"
+#include "input/devices/device_file.hpp"
 #include "render/terminal.hpp"
 
 namespace ndfit::analyzer {

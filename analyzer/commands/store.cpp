@@ -5,7 +5,7 @@
 #include "render/terminal.hpp"
 #include "runtime/settings.hpp"
 #include "store/known_binaries.hpp"
-#include "store/twin_binaries.hpp"
+#include "twin/runtime/binaries.hpp"
 
 namespace ndfit::analyzer {
 

@@ -4,11 +4,11 @@
 #include "measuring/watchdog.hpp"
 #include "measuring/workbench.hpp"
 #include "planner/planner.hpp"
-#include "planner/twin_forms.hpp"
 #include "render/measurement.hpp"
 #include "render/tuning.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::analyzer {
 namespace {

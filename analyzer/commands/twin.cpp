@@ -1,9 +1,9 @@
-#include "twin/twin.hpp"
+#include "twin/rewrite.hpp"
 
 #include "commands/commands.hpp"
 #include "input/error.hpp"
 #include "input/files.hpp"
-#include "input/kernel_file.hpp"
+#include "input/kernels/kernel_file.hpp"
 #include "input/size.hpp"
 #include "planner/rules.hpp"
 #include "text/strings.hpp"

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <random>
 
+#include "input/data/data_file.hpp"
 #include "input/error.hpp"
-#include "measuring/data_file.hpp"
 #include "measuring/images.hpp"
 #include "measuring/values.hpp"
 #include "source/digest.hpp"

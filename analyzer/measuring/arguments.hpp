@@ -5,7 +5,7 @@
 
 #include "host/session.hpp"
 #include "input/expression.hpp"
-#include "input/workload.hpp"
+#include "input/kernels/workload.hpp"
 #include "measuring/parameters.hpp"
 #include "runtime/arguments.hpp"
 

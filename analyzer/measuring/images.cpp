@@ -4,7 +4,7 @@
 #include <set>
 
 #include "input/error.hpp"
-#include "input/host_tokens.hpp"
+#include "input/kernels/host_tokens.hpp"
 #include "measuring/values.hpp"
 #include "source/word_list.hpp"
 #include "text/strings.hpp"

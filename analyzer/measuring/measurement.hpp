@@ -2,7 +2,7 @@
 #pragma once
 
 #include "measuring/peak.hpp"
-#include "model/figures.hpp"
+#include "model/cost/figures.hpp"
 #include "tuning/timing.hpp"
 
 namespace ndfit::analyzer {

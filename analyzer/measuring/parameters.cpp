@@ -1,7 +1,7 @@
 #include "measuring/parameters.hpp"
 
 #include "input/error.hpp"
-#include "source/compiler_macros.hpp"
+#include "source/preprocess/compiler_macros.hpp"
 #include "source/word_list.hpp"
 #include "text/strings.hpp"
 

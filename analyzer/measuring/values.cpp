@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "input/data/data_file.hpp"
 #include "input/error.hpp"
-#include "measuring/data_file.hpp"
 #include "model/extent.hpp"
 #include "text/strings.hpp"
 

@@ -1,9 +1,9 @@
 // A user's kernel, built for an installed device, and launched as the library would launch it.
 #pragma once
 
-#include "input/kernel_file.hpp"
-#include "input/target.hpp"
-#include "input/workload.hpp"
+#include "input/devices/target.hpp"
+#include "input/kernels/kernel_file.hpp"
+#include "input/kernels/workload.hpp"
 #include "measuring/arguments.hpp"
 #include "measuring/timer_check.hpp"
 #include "tuning/rehearsal.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "advice/diagnosis.hpp"
-#include "input/device_file.hpp"
+#include "input/devices/device_file.hpp"
 #include "render/figures.hpp"
 #include "render/findings.hpp"
 

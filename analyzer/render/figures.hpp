@@ -2,7 +2,7 @@
 #pragma once
 
 #include "input/files.hpp"
-#include "model/figures.hpp"
+#include "model/cost/figures.hpp"
 
 namespace ndfit::analyzer {
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "input/devices/target.hpp"
 #include "input/error.hpp"
-#include "input/kernel_file.hpp"
-#include "input/target.hpp"
+#include "input/kernels/kernel_file.hpp"
 #include "render/terminal.hpp"
 #include "running/export_arguments.hpp"
 #include "text/strings.hpp"

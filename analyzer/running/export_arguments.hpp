@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "input/files.hpp"
-#include "layer/captured_launch.hpp"
+#include "ledger/captured_launch.hpp"
 #include "runtime/opencl.hpp"
 
 namespace ndfit::analyzer {

@@ -1,9 +1,9 @@
 #include "running/predictions.hpp"
 
-#include "model/cost.hpp"
+#include "model/cost/cost.hpp"
 #include "planner/cliffs.hpp"
 #include "planner/planner.hpp"
-#include "planner/twin_forms.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::analyzer {
 namespace {

@@ -2,8 +2,8 @@
 // costs the program nothing.
 #pragma once
 
-#include "layer/ledger.hpp"
-#include "model/figures.hpp"
+#include "ledger/ledger.hpp"
+#include "model/cost/figures.hpp"
 
 namespace ndfit::analyzer {
 

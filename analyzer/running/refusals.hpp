@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "layer/ledger.hpp"
+#include "ledger/ledger.hpp"
 
 namespace ndfit::analyzer {
 

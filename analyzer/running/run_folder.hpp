@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "layer/ledger.hpp"
+#include "ledger/ledger.hpp"
 #include "running/janitor.hpp"
 
 namespace ndfit::analyzer {

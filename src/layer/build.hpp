@@ -5,7 +5,7 @@
 
 #include "runtime/kernel_record.hpp"
 #include "runtime/settings.hpp"
-#include "source/link.hpp"
+#include "source/link/link.hpp"
 
 namespace ndfit::layer {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "layer/ledger.hpp"
+#include "ledger/ledger.hpp"
 
 namespace ndfit::layer {
 

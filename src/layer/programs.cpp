@@ -7,7 +7,7 @@
 #include "runtime/program_scan.hpp"
 #include "source/digest.hpp"
 #include "source/options.hpp"
-#include "source/spirv.hpp"
+#include "source/spirv/reader.hpp"
 #include "system/process.hpp"
 
 namespace ndfit::layer {

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "layer/capture.hpp"
-#include "layer/ledger.hpp"
 #include "layer/sampler.hpp"
 #include "layer/stopwatch.hpp"
+#include "ledger/ledger.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/recent.hpp"
 

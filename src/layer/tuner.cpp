@@ -1,9 +1,9 @@
 #include "layer/tuner.hpp"
 
 #include "planner/cliffs.hpp"
-#include "planner/twin_forms.hpp"
 #include "runtime/policy.hpp"
 #include "system/process.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::layer {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "layer/blockers.hpp"
 #include "layer/build.hpp"
-#include "layer/ledger.hpp"
+#include "ledger/ledger.hpp"
 #include "tuning/rehearsal.hpp"
 
 namespace ndfit::layer {

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <string>
 
-#include "model/twin_form.hpp"
+#include "twin/form.hpp"
 
 namespace ndfit {
 

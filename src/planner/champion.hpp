@@ -2,8 +2,8 @@
 // anything has been measured.
 #pragma once
 
-#include "model/cost.hpp"
-#include "model/orders.hpp"
+#include "model/cost/cost.hpp"
+#include "model/cost/orders.hpp"
 #include "planner/candidates.hpp"
 
 namespace ndfit::planner {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/cost.hpp"
-#include "model/occupancy.hpp"
+#include "model/cost/cost.hpp"
+#include "model/cost/occupancy.hpp"
 
 namespace ndfit::planner {
 namespace {

@@ -2,7 +2,7 @@
 // cures nothing else, and the report calls nothing else wasteful.
 #pragma once
 
-#include "model/device.hpp"
+#include "model/devices/device.hpp"
 
 namespace ndfit::planner {
 

@@ -2,7 +2,7 @@
 // offers only what these rules allow, and plan_check.hpp holds any other plan to them.
 #pragma once
 
-#include "model/device.hpp"
+#include "model/devices/device.hpp"
 #include "planner/variant.hpp"
 
 namespace ndfit::planner {

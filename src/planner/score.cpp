@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/cost.hpp"
+#include "model/cost/cost.hpp"
 #include "planner/stock.hpp"
 
 namespace ndfit::planner {

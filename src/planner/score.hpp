@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "model/orders.hpp"
+#include "model/cost/orders.hpp"
 #include "planner/rules.hpp"
 
 namespace ndfit::planner {

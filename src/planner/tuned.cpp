@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "model/cost.hpp"
-#include "model/orders.hpp"
+#include "model/cost/cost.hpp"
+#include "model/cost/orders.hpp"
 #include "planner/planner.hpp"
-#include "planner/twin_forms.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::planner {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/identify.hpp"
+#include "model/devices/identify.hpp"
 #include "system/process.hpp"
 
 namespace ndfit::runtime {

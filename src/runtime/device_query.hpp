@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/device.hpp"
+#include "model/devices/device.hpp"
 #include "runtime/opencl.hpp"
 
 namespace ndfit::runtime {

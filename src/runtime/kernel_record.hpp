@@ -4,11 +4,11 @@
 #include <memory>
 #include <tuple>
 
-#include "model/device.hpp"
+#include "model/devices/device.hpp"
 #include "runtime/compile_history.hpp"
-#include "runtime/twins.hpp"
 #include "source/scan.hpp"
 #include "store/results.hpp"
+#include "twin/runtime/twins.hpp"
 
 namespace ndfit::runtime {
 

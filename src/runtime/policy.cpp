@@ -9,9 +9,9 @@
 #include "runtime/policy.hpp"
 
 #include "planner/planner.hpp"
-#include "planner/twin_forms.hpp"
 #include "runtime/log.hpp"
 #include "system/process.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::runtime {
 namespace {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "runtime/settings.hpp"
-#include "source/spirv.hpp"
+#include "source/spirv/reader.hpp"
 #include "system/process.hpp"
 
 namespace ndfit::runtime {

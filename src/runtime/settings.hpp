@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "model/twin_form.hpp"
+#include "twin/form.hpp"
 
 namespace ndfit::runtime {
 

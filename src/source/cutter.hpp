@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "source/names.hpp"
-#include "source/token.hpp"
+#include "source/built_ins.hpp"
+#include "source/tokenize/token.hpp"
 
 namespace ndfit::source {
 

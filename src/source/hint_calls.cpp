@@ -2,8 +2,8 @@
 #include <array>
 #include <utility>
 
+#include "source/built_ins.hpp"
 #include "source/hint_walker.hpp"
-#include "source/names.hpp"
 
 namespace ndfit::source::hints {
 namespace {

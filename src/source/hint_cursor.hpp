@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "source/token.hpp"
+#include "source/tokenize/token.hpp"
 
 namespace ndfit::source::hints {
 

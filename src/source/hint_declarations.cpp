@@ -1,8 +1,8 @@
 // The walker's part that reads types and declares variables.
 #include <array>
 
+#include "source/built_ins.hpp"
 #include "source/hint_walker.hpp"
-#include "source/names.hpp"
 
 namespace ndfit::source::hints {
 namespace {

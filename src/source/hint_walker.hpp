@@ -8,9 +8,9 @@
 
 #include <functional>
 
-#include "source/definitions.hpp"
 #include "source/hint_tally.hpp"
 #include "source/hint_variables.hpp"
+#include "source/parse/outline.hpp"
 
 namespace ndfit::source::hints {
 

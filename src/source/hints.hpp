@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "model/kernel.hpp"
-#include "source/definitions.hpp"
+#include "source/parse/outline.hpp"
 
 namespace ndfit::source {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "source/twin_obstacles.hpp"
+#include "twin/obstacles.hpp"
 
 namespace ndfit::source {
 namespace {

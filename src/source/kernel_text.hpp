@@ -1,7 +1,7 @@
 // Answers questions about the tokens of one kernel, from its parameters to the end of its body.
 #pragma once
 
-#include "source/pass_proof.hpp"
+#include "twin/passes.hpp"
 
 namespace ndfit::source {
 

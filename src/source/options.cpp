@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "source/names.hpp"
+#include "source/built_ins.hpp"
 #include "source/scan.hpp"
 
 namespace ndfit::source {

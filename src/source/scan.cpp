@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "source/compiler_macros.hpp"
-#include "source/grid_stride.hpp"
-#include "source/hidden_pointers.hpp"
+#include "source/analyze/grid_stride.hpp"
+#include "source/analyze/hidden_pointers.hpp"
+#include "source/analyze/verdict.hpp"
 #include "source/hints.hpp"
-#include "source/reader.hpp"
-#include "source/routines.hpp"
-#include "source/spirv.hpp"
-#include "source/twin_obstacles.hpp"
-#include "source/verdict.hpp"
+#include "source/link/routines.hpp"
+#include "source/parse/reader.hpp"
+#include "source/preprocess/compiler_macros.hpp"
+#include "source/spirv/reader.hpp"
+#include "twin/obstacles.hpp"
 
 namespace ndfit::source {
 namespace {

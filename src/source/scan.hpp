@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "model/kernel.hpp"
-#include "source/signature.hpp"
+#include "twin/edit_sites.hpp"
 
 namespace ndfit::source {
 

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "source/program.hpp"
-#include "source/unit.hpp"
+#include "source/parse/program.hpp"
+#include "source/translation_unit.hpp"
 
 namespace ndfit::source {
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "model/cost.hpp"
-#include "model/orders.hpp"
+#include "model/cost/cost.hpp"
+#include "model/cost/orders.hpp"
 #include "planner/planner.hpp"
-#include "planner/twin_forms.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::tuning {
 namespace {

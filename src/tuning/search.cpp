@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "planner/planner.hpp"
-#include "planner/twin_forms.hpp"
 #include "tuning/rivals.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::tuning {
 namespace {

@@ -1,4 +1,4 @@
-#include "input/device_names.hpp"
+#include "input/devices/device_names.hpp"
 #include "support/test.hpp"
 
 namespace ndfit::test {

@@ -7,7 +7,7 @@ import subprocess
 from support import CommandTest
 
 SYSTEM_PYTHON = "/usr/bin/python3"
-WORKLOADS = pathlib.Path(__file__).resolve().parents[1] / "bench/programs/workloads"
+WORKLOADS = pathlib.Path(__file__).resolve().parents[2] / "bench/programs/workloads"
 SCRIPT = """import numpy, pyopencl as cl, pyopencl.array
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)

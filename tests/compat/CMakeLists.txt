@@ -14,5 +14,5 @@ set_tests_properties(compat_command PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT
 set_property(TEST compat_command APPEND PROPERTY ENVIRONMENT
              PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/command)
 
-ndfit_add_test_program(compat_tests FOLDERS . LINK ndfit_analyzer)
+ndfit_add_test_program(compat_tests FOLDERS . FILES frozen_layout.cpp LINK ndfit_analyzer)
 ndfit_add_test(compat_store compat_tests)

@@ -1,8 +1,8 @@
 #include <ndfit/ndfit.hpp>
 
 #include "host/session.hpp"
+#include "input/devices/target.hpp"
 #include "input/files.hpp"
-#include "input/target.hpp"
 #include "render/report.hpp"
 #include "store/known_binaries.hpp"
 #include "store/results.hpp"

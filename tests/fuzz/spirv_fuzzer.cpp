@@ -1,7 +1,7 @@
 // A libFuzzer target. The input is read as a module, and as instructions to add to one.
 #include <cstdlib>
 
-#include "source/spirv.hpp"
+#include "source/spirv/reader.hpp"
 #include "support/spirv_kernel.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,4 +1,4 @@
-#include "model/figures.hpp"
+#include "model/cost/figures.hpp"
 
 #include "planner/planner.hpp"
 #include "support/devices.hpp"

@@ -1,4 +1,4 @@
-#include "model/identify.hpp"
+#include "model/devices/identify.hpp"
 
 #include <sstream>
 

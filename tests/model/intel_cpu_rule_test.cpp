@@ -1,4 +1,4 @@
-#include "model/null_rules.hpp"
+#include "model/drivers/null_rules.hpp"
 
 #include "support/devices.hpp"
 #include "support/test.hpp"

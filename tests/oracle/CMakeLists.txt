@@ -18,14 +18,13 @@ else()
   message(STATUS "Clang 19 is absent, so AMD's occupancy is not compared with its figures")
 endif()
 
-add_executable(oracle_tests oracle_test.cpp headers_test.cpp amdgpu_test.cpp generator.cpp clang_ir.cpp)
+ndfit_add_test_program(oracle_tests LINK ndfit_core
+                       FILES oracle_test.cpp headers_test.cpp amdgpu_test.cpp generator.cpp clang_ir.cpp)
 target_compile_definitions(oracle_tests PRIVATE NDFIT_CLANG="${CLANG_PROGRAM}"
                                                 NDFIT_CLANG_RESOURCES="${clang_resources}"
                                                 NDFIT_AMDGPU_CLANG="${amdgpu_clang}"
                                                 NDFIT_POCL_HEADERS="${POCL_HEADERS}")
-target_link_libraries(oracle_tests PRIVATE test_support ndfit_core)
 ndfit_add_test(oracle oracle_tests --log_level=message)
 
-add_executable(driver_oracle_tests driver_test.cpp)
-target_link_libraries(driver_oracle_tests PRIVATE test_support ndfit ndfit_internal)
+ndfit_add_test_program(driver_oracle_tests FILES driver_test.cpp LINK ndfit ndfit_internal)
 ndfit_add_test(driver_oracle driver_oracle_tests)

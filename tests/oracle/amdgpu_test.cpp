@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "model/identify.hpp"
-#include "model/occupancy.hpp"
+#include "model/cost/occupancy.hpp"
+#include "model/devices/identify.hpp"
 #include "support/temp_dir.hpp"
 #include "support/test.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "device/on_device.hpp"
 #include "runtime/device_query.hpp"
-#include "source/compiler_macros.hpp"
+#include "source/preprocess/compiler_macros.hpp"
 
 namespace ndfit::test {
 namespace {

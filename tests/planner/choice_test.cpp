@@ -1,4 +1,4 @@
-#include "model/cost.hpp"
+#include "model/cost/cost.hpp"
 #include "planner/planner.hpp"
 #include "planner/stock.hpp"
 #include "support/devices.hpp"

@@ -1,11 +1,11 @@
 #include "planner/plan_check.hpp"
 #include "planner/planner.hpp"
 #include "planner/tuned.hpp"
-#include "planner/twin_forms.hpp"
 #include "support/devices.hpp"
 #include "support/random.hpp"
 #include "support/test.hpp"
 #include "twin/launch.hpp"
+#include "twin/plans.hpp"
 
 namespace ndfit::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/cost.hpp"
+#include "model/cost/cost.hpp"
 #include "support/scanning.hpp"
 #include "support/test.hpp"
 

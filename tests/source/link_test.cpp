@@ -1,4 +1,4 @@
-#include "source/link.hpp"
+#include "source/link/link.hpp"
 
 #include "support/scanning.hpp"
 #include "support/test.hpp"

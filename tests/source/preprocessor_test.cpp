@@ -1,4 +1,4 @@
-#include "source/preprocessor.hpp"
+#include "source/preprocess/preprocessor.hpp"
 
 #include "support/scanning.hpp"
 #include "support/test.hpp"

@@ -1,5 +1,5 @@
 // What a tuner must know before it reruns a launch on copies of its buffers.
-#include "source/link.hpp"
+#include "source/link/link.hpp"
 #include "support/scanning.hpp"
 #include "support/spirv_kernel.hpp"
 #include "support/test.hpp"

@@ -1,4 +1,4 @@
-#include "source/spirv.hpp"
+#include "source/spirv/reader.hpp"
 
 #include "support/random.hpp"
 #include "support/scanning.hpp"

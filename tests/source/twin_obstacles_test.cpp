@@ -1,9 +1,9 @@
 #include <set>
 
-#include "source/lexer.hpp"
+#include "source/tokenize/lexer.hpp"
 #include "support/scanning.hpp"
 #include "support/test.hpp"
-#include "twin/twin.hpp"
+#include "twin/rewrite.hpp"
 
 namespace ndfit::test {
 namespace {

@@ -1,6 +1,6 @@
 // Kernels in which one work-item may wait for another, and so depends on the order that they run
 // in.
-#include "source/link.hpp"
+#include "source/link/link.hpp"
 #include "support/scanning.hpp"
 #include "support/spirv_kernel.hpp"
 #include "support/test.hpp"

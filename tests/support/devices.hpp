@@ -1,8 +1,8 @@
 // Facts for planning with no driver.
 #pragma once
 
-#include "model/device.hpp"
-#include "model/orders.hpp"
+#include "model/cost/orders.hpp"
+#include "model/devices/device.hpp"
 
 namespace ndfit::test {
 

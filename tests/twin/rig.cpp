@@ -1,7 +1,7 @@
 #include "twin/rig.hpp"
 
 #include "device/driver_spy.hpp"
-#include "twin/twin.hpp"
+#include "twin/rewrite.hpp"
 
 namespace ndfit::test {
 namespace {

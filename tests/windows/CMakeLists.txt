@@ -6,6 +6,7 @@ find_path(BOOST_INCLUDE_DIR boost/test/included/unit_test.hpp REQUIRED)
 
 add_executable(windows_tests main.cpp driver_spy.cpp headers.cpp system_test.cpp
                ../device/differential_test.cpp ../device/tuned_test.cpp ../support/sly_kernels.cpp
+               ../compat/frozen_layout.cpp
                ${PROJECT_SOURCE_DIR}/src/host/session.cpp ${PROJECT_SOURCE_DIR}/src/api/loader.cpp)
 target_include_directories(windows_tests PRIVATE ..)
 target_include_directories(windows_tests SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
@@ -18,12 +19,3 @@ target_compile_definitions(windows_tests PRIVATE BOOST_ALL_NO_LIB NDFIT_TEST_STA
                            NDFIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(windows_tests PRIVATE -O0)  # It would take longer to optimize than to run.
 add_test(NAME windows COMMAND windows_tests)
-
-# Reading the standard headers is much of the time that this build takes. The Linux build reads them
-# anew for each file, and so still notices a missing #include.
-target_precompile_headers(ndfit_core PRIVATE <algorithm> <array> <chrono> <cmath> <deque> <filesystem>
-                          <functional> <map> <memory> <mutex> <optional> <set> <string>
-                          <unordered_map> <vector>)
-foreach(target ndfit_runtime ndfit_api)
-  target_precompile_headers(${target} REUSE_FROM ndfit_core)
-endforeach()

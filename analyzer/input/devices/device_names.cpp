@@ -1,0 +1,162 @@
+#include "input/devices/device_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <regex>
+
+#include "model/devices/chips.hpp"
+
+namespace ndfit::analyzer {
+namespace {
+
+// People leave these words out as often as not.
+constexpr std::array kBrandWords{"amd",    "ati",   "radeon", "instinct", "nvidia",   "geforce",
+                                 "tesla",  "intel", "arm",    "qualcomm", "broadcom", "graphics",
+                                 "series", "gpu",   "r",      "tm"};
+
+// A pattern matches a whole name that has no brand words and no separators.
+struct OtherName {
+  const char* pattern;
+  const char* builtin;  // An id or a family.
+};
+
+// clang-format off
+constexpr std::array<OtherName, 33> kAliases{{
+    {"juniper|terascale|evergreen", "radeon-hd-5750"},
+    {"cypress", "radeon-hd-5970"},
+    {"barts", "radeon-hd-6870"},
+    {"tahiti|gfx600", "radeon-hd-7970"},
+    {"ellesmere|polaris(10)?|gfx803", "rx-580"},
+    {"gfx90a|cdna", "mi250"},
+    {"gfx942|mi300", "mi300x"},
+    {"gfx1010|navi10|rdna", "rx-5700-xt"},
+    {"gfx1030|navi21", "rx-6900-xt"},
+    {"gfx1100|navi31", "rx-7900-xtx"},
+    {"gfx1102|navi33", "rx-7600-xt"},
+    {"gfx1201|navi48", "rx-9070-xt"},
+    {"pascal", "gtx-1080"},
+    {"volta", "v100"},
+    {"turing", "t4"},
+    {"ampere", "a100"},
+    {"ada(lovelace)?", "rtx-4090"},
+    {"hopper", "h100"},
+    {"blackwell", "b200"},
+    {"skylake|kabylake|coffeelake", "uhd-620"},
+    {"tigerlake|gen12|xe", "iris-xe"},
+    {"alchemist|arc|a770", "arc-a770"},
+    {"pontevecchio|pvc", "max-1100"},
+    {"battlemage|b580", "arc-b580"},
+    {"lunarlake|140v", "arc-140v"},
+    {"malimidgard", "midgard"},
+    {"malibifrost", "bifrost"},
+    {"mali(valhall)?", "mali-g78"},
+    {"rk3588s?", "mali-g610"},
+    {"snapdragon", "adreno-740"},
+    {"m1|mac|applesilicon", "apple-m1"},
+    {"videocore|vc4(cl)?|(raspberry|r)?pi[123]", "videocore-iv"},
+    {"v3d|(raspberry|r)?pi4?", "videocore-vi"},
+}};
+
+// Products that are not built in, and whose names model::find_chip cannot place, since no driver
+// gives it them alone.
+constexpr std::array<OtherName, 18> kRelatives{{
+    {"rx[45][5-9]0|(rx)?vega(56|64)|mi50|r[79][23][5-9]0x?|hd7[789][057]0", "rx-580"},
+    {"u?hd[56][0-5][05]", "gen9"},
+    {"mi210|mi250x", "cdna2"},
+    {"mi300a|mi325x", "cdna3"},
+    {"rx5[3-7]00[a-z]*", "rdna1"},
+    {"rx6[3-9][05]0[a-z]*|6[168]0m|steamdeck", "rdna2"},
+    {"rx7[789]00(xt|gre)?", "rdna3"},
+    {"rx7600[a-z]*|7[468]0m|8[89]0m", "rdna3-small"},
+    {"rx90[67]0[a-z]*", "rdna4"},
+    {"gtx10[5-8]0(ti)?", "sm_61"},
+    {"(gtx16[356]|rtx20[678])0(ti|super)?", "sm_75"},
+    {"rtx30[5-9]0(ti)?(laptop)?", "sm_86"},
+    {"rtx40[5-9]0(ti)?(super|laptop)?", "sm_89"},
+    {"rtx50[5-9]0(ti)?(laptop)?", "sm_120"},
+    {"malig(31|51)", "bifrost-g71"},
+    {"(mali|immortalis)g[679]2[05]", "valhall-3"},
+    {"(apple)?m[1-9](pro|max|ultra)?", "apple"},
+    {"(raspberry|r)?pi5", "videocore-6"},
+}};
+// clang-format on
+
+// No name is longer, and std::regex needs stack for each character.
+constexpr std::size_t kLongestName = 200;
+
+std::string without_brand(const std::string& name) {
+  std::string rest;
+  for (const std::string& word : model::words_of_name(name)) {
+    if (std::find(kBrandWords.begin(), kBrandWords.end(), word) == kBrandWords.end()) rest += word;
+  }
+  return rest;
+}
+
+template <typename Table>
+std::optional<Target> look_up(const Table& table, const std::string& key) {
+  for (const OtherName& row : table) {
+    if (std::regex_match(key, std::regex(row.pattern))) return find_builtin(row.builtin);
+  }
+  return std::nullopt;
+}
+
+// Any name with "Adreno" in it is placed, so one with no number is more likely a mistake.
+std::optional<Target> find_by_chip(const std::string& name) {
+  const model::Chip chip = model::find_chip(name, /*vendor_id=*/0);
+  if (chip.is_guess || name.find_first_of("0123456789") == std::string::npos) return std::nullopt;
+  return find_builtin(std::string(chip.family));
+}
+
+}  // namespace
+
+std::string bare_name(const std::string& name) {
+  return fmt::to_string(fmt::join(model::words_of_name(name), ""));
+}
+
+std::optional<Target> find_builtin(const std::string& name) {
+  const std::string wanted = bare_name(name);
+  for (Target& target : builtin_targets()) {
+    // All built-in CPUs are of the family "cpu", so that word is kept for an installed device.
+    const std::string family(target.facts.is_cpu() ? target.id : target.facts.family->id);
+    for (const std::string& own : {target.id, family, target.facts.name}) {
+      if (wanted == bare_name(own)) return std::move(target);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Target> find_builtin_by_other_name(const std::string& name) {
+  const std::string key = without_brand(name);
+  if (key.empty() || key.size() > kLongestName) return std::nullopt;
+  for (Target& target : builtin_targets()) {
+    if (key == without_brand(target.id) || key == without_brand(target.facts.name)) {
+      return std::move(target);
+    }
+  }
+  if (auto target = find_builtin(key)) return target;
+  if (auto target = look_up(kAliases, key)) return target;
+
+  auto relative = look_up(kRelatives, key);
+  if (!relative) relative = find_by_chip(name);
+  if (relative) {
+    relative->notes.push_back(fmt::format(
+        "'{}' is not built in, so {} stands in, with the figures of the family {}. The number of "
+        "compute units and the limits may differ. For exact ones, give --device a file of "
+        "clinfo's output.",
+        name, relative->facts.name, relative->facts.family->id));
+  }
+  return relative;
+}
+
+std::vector<std::string> builtin_names() {
+  std::vector<std::string> names;
+  for (const Target& target : builtin_targets()) {
+    names.insert(names.end(), {target.id, target.facts.name});
+    if (!target.facts.is_cpu()) names.emplace_back(target.facts.family->id);
+  }
+  return names;
+}
+
+}  // namespace ndfit::analyzer

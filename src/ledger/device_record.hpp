@@ -1,0 +1,28 @@
+// A device, in the form in which it lies in the ledger.
+#pragma once
+
+#include "ledger/text.hpp"
+#include "model/devices/device.hpp"
+
+namespace ndfit::layer {
+
+struct DeviceRecord {
+  void set(const model::Device& device) {
+    name.set(device.name);
+    family_id.set(std::string(device.family->id));
+    driver_id.set(std::string(device.driver->id));
+    figures = device;
+  }
+
+  model::Device get() const {
+    return {figures, name.get(), "", model::find_family(family_id.get()),
+            model::find_driver(driver_id.get())};
+  }
+
+  Text<64> name;
+  Text<32> family_id;
+  Text<32> driver_id;
+  model::DeviceFigures figures;
+};
+
+}  // namespace ndfit::layer

@@ -1,0 +1,20 @@
+#include "ledger/ledger.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace ndfit::layer {
+
+Ledger* map_ledger(const std::string& path) {
+  const int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (file < 0) return nullptr;
+  void* memory = MAP_FAILED;
+  if (lseek(file, 0, SEEK_END) == sizeof(Ledger)) {
+    memory = mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  }
+  close(file);
+  return memory == MAP_FAILED ? nullptr : static_cast<Ledger*>(memory);
+}
+
+}  // namespace ndfit::layer

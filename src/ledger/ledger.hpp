@@ -1,0 +1,121 @@
+// What `ndfit run` and the layer share: a file that every process of the
+// run maps and counts its launches in. Its size is fixed, and it outlives a process that crashes.
+// Both sides are of one release, so none of this is a public format.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <new>
+#include <tuple>
+
+#include "ledger/captured_launch.hpp"
+#include "ledger/refusal.hpp"
+#include "ledger/rehearsed.hpp"
+#include "ledger/times.hpp"
+#include "source/scan.hpp"
+
+namespace ndfit::layer {
+
+/// A launch as the program wrote it. The report has an entry for each.
+struct EntryKey {
+  auto fields() const { return std::tie(kernel_id, is_class, dims, size, given_local, is_mended); }
+  bool operator<(const EntryKey& other) const { return fields() < other.fields(); }
+
+  std::uint64_t kernel_id = 0;
+  bool is_class = false;  ///< Then the size and the local sizes hold only the octave of a volume.
+  unsigned dims = 1;
+  Extent size{};
+  Extent given_local{};    ///< Zeros for NULL.
+  bool is_mended = false;  ///< It could not have run as written.
+};
+
+/// The shape that a launch was given.
+struct ShapeKey {
+  auto fields() const { return std::tie(strategy, reason, local, twin_form); }
+  bool operator<(const ShapeKey& other) const { return fields() < other.fields(); }
+  const char* strategy_name() const { return ndfit::strategy_name(strategy, twin_form); }
+
+  Strategy strategy = Strategy::plain;
+  Reason reason = Reason::invalid_launch;
+  Extent local{};
+  TwinForm twin_form = TwinForm::none;
+};
+
+/// One process's launches of one entry in one shape. A field that is not atomic is written only
+/// under the recorder's lock.
+struct Row {
+  Text<128> kernel;
+  DeviceRecord device;
+  Text<24> program;   ///< The digest of its source.
+  Text<512> options;  ///< Of its build.
+  Text<192> finding;  ///< The reason for the verdict, with its line.
+  EntryKey entry;     ///< If it is a class, the rest is of its first launch.
+  ShapeKey shape;
+  model::Kernel facts;
+  source::Cause cause = source::Cause::no_source;
+  unsigned grid_stride_line = 0;
+  LaunchPlan plan;
+  Extent given_local{};  ///< Zeros for NULL.
+
+  std::atomic<std::uint64_t> launches{0};
+  std::uint64_t trial_launches = 0;    ///< Those that ran as written only for --compare.
+  std::atomic<bool> had_clock{false};  ///< For any launch, though its time may never have arrived.
+  Times times;
+  std::atomic<bool> is_complete{false};
+};
+
+struct Mode {
+  bool captures() const { return capture_folder.bytes[0] != '\0'; }
+
+  bool observes = false;  ///< Launches keep their shape.
+  bool times = false;     ///< Every queue gets profiling, which the program can see.
+  bool tunes = false;
+  std::optional<double> budget_ms{};  ///< For the tuning of each kernel.
+  bool compares = false;              ///< Reshaped launches take turns with launches as written.
+  bool wants_source = false;          ///< Binaries of unknown source are refused.
+  Text<4096> capture_folder{};
+};
+
+/// Slots that any process of the run may claim. A slot is made only then, so that a run touches no
+/// more of the file than it uses.
+template <typename Slot, std::size_t kCount>
+struct Table {
+  Table() {}
+
+  /// Null if all are taken.
+  Slot* claim() {
+    const std::uint64_t index = taken++;
+    return index < kCount ? new (&slots[index]) Slot : nullptr;
+  }
+  const Slot& operator[](std::size_t index) const { return slots[index]; }
+  auto begin() const { return slots.begin(); }
+  auto end() const { return slots.begin() + std::min<std::uint64_t>(taken, kCount); }
+
+  std::atomic<std::uint64_t> taken{0};  ///< It may pass kCount.
+  union {
+    std::array<Slot, kCount> slots;
+  };
+};
+
+struct Ledger {
+  static constexpr std::size_t kRows = 8192;
+
+  Mode mode;
+  std::atomic<std::uint32_t> processes{0};  ///< How many loaded the layer.
+  std::atomic<std::uint64_t> unlisted_launches{0};
+  std::atomic<std::uint64_t> unlisted_refusals{0};
+  std::atomic<std::uint64_t> refused_binaries{0};
+  std::atomic<bool> has_met_old_library{false};
+  Table<Row, kRows> rows;
+  Table<Rehearsed, 2048> rehearsals;
+  Table<Refusal, 256> refusals;
+  Table<CapturedLaunch, 512> captures;
+};
+
+/// Maps the ledger's file until the process ends. Returns null if the file is missing or has
+/// another size.
+Ledger* map_ledger(const std::string& path);
+
+}  // namespace ndfit::layer

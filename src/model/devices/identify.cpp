@@ -1,0 +1,137 @@
+#include "model/devices/identify.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "model/devices/chips.hpp"
+
+namespace ndfit::model {
+namespace {
+
+// Half of the smallest stack on which ndfit promises to run.
+constexpr std::size_t kCallersFreeStackBytes = std::size_t{16} << 10;
+
+struct DriverMatch {
+  std::string_view platform;  // a part of its name
+  bool is_cpu;
+  std::string_view driver;
+  unsigned least_version = 0;  // the first number of the driver's
+};
+
+// The first match counts.
+constexpr std::array<DriverMatch, 14> kDriverMatches{{
+    {"Portable Computing Language", true, "pocl"},
+    {"Intel", true, "intel-cpu"},
+    {"Oclgrind", true, "oclgrind"},
+    {"rusticl", true, "llvmpipe-26", 26},
+    {"rusticl", true, "llvmpipe"},
+    {"", true, "generic-cpu"},
+    {"NVIDIA", false, "nvidia"},
+    {"AMD", false, "amd"},
+    {"Intel", false, "intel-gpu"},
+    {"rusticl", false, "mesa-26", 26},
+    {"rusticl", false, "mesa"},
+    {"clvk", false, "clvk"},
+    {"VideoCore IV", false, "vc4cl"},
+    {"", false, "generic-gpu"},
+}};
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Zero if the text does not start with a number.
+unsigned leading_number(std::string_view text) {
+  unsigned number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+// llvmpipe reports a vector width of 1. Its name has the true one: "llvmpipe (LLVM 19, 256 bits)".
+unsigned llvmpipe_lanes(std::string_view name) {
+  constexpr unsigned kBitsPerFloat = 32;
+  constexpr unsigned kUsualBits = 256;
+  constexpr std::string_view kBeforeBits = ", ";
+  const std::size_t at = name.rfind(kBeforeBits);
+  const unsigned bits =
+      at == std::string_view::npos ? 0 : leading_number(name.substr(at + kBeforeBits.size()));
+  return (bits >= kBitsPerFloat ? bits : kUsualBits) / kBitsPerFloat;
+}
+
+// These two devices of PoCL have no threads, and run a group on the stack of whoever enqueues it.
+bool runs_on_the_callers_stack(const Device& device) {
+  return device.driver->id == "pocl" &&
+         (device.name.rfind("basic", 0) == 0 || device.name.rfind("cpu-minimal", 0) == 0);
+}
+
+void identify_nvidia(Device& device, unsigned capability) {
+  constexpr unsigned kOldest = 60;
+  constexpr unsigned kNewest = 999;
+  unsigned nearest = std::clamp(capability, kOldest, kNewest);
+  while ((device.family = find_family("sm_" + std::to_string(nearest))) == nullptr) --nearest;
+  device.family_is_guess = nearest != capability;
+}
+
+// Intel's names often show no generation, as in "Intel(R) Graphics [0x46a6]". The limits that its
+// own driver reports do. Later chips report the same ones as Xe2, so that is only a guess.
+Chip intel_chip_by_limits(const Device& device) {
+  constexpr std::size_t kGen9Items = 256;
+  constexpr std::size_t kXeLpItems = 512;
+  constexpr std::size_t kXeHpgLocalMemBytes = std::size_t{64} << 10;
+  if (device.max_items_per_group <= kGen9Items) return {Vendor::intel, "gen9"};
+  if (device.max_items_per_group <= kXeLpItems) return {Vendor::intel, "xe-lp"};
+  if (device.local_mem_bytes <= kXeHpgLocalMemBytes) return {Vendor::intel, "xe-hpg"};
+  return {Vendor::intel, "xe2", /*is_guess=*/true};
+}
+
+// How many of the compute units that the driver reports make up one that runs a group.
+unsigned reported_units_in_one(const Device& device, Vendor vendor) {
+  const std::string_view driver = device.driver->id;
+  const bool is_rusticl = driver.rfind("mesa", 0) == 0;
+  // Intel's and Apple's drivers count EUs, and Mesa's iris driver counts whole sub-slices.
+  if (vendor == Vendor::intel && !is_rusticl && driver != "clvk") {
+    return device.family->simds_per_unit;
+  }
+  // AMD's driver counts RDNA's work-group processors, and the others count the two CUs in each.
+  return driver != "amd" && driver != "clvk" && device.family->id.rfind("rdna", 0) == 0 ? 2 : 1;
+}
+
+void identify_by_name(Device& device, const Nameplate& plate) {
+  Chip chip = find_chip(plate.name, plate.vendor_id);
+  const bool name_says_nothing = chip.is_guess && chip.family == "xe-lp";
+  if (name_says_nothing && device.driver->id == "intel-gpu") chip = intel_chip_by_limits(device);
+  device.family = find_family(chip.family);
+  device.family_is_guess = chip.is_guess;
+  // Mesa's Freedreno driver reports this for every chip. Those chips have two units or a few more.
+  constexpr unsigned kUnitsNotCounted = 9999;
+  if (device.compute_units == kUnitsNotCounted) device.compute_units = 2;
+  device.compute_units = static_cast<unsigned>(
+      ceil_div(device.compute_units, reported_units_in_one(device, chip.vendor)));
+}
+
+}  // namespace
+
+void identify(Device& device, const Nameplate& plate) {
+  device.name = plate.name;
+  device.driver = find_driver(
+      std::find_if(kDriverMatches.begin(), kDriverMatches.end(), [&](const DriverMatch& match) {
+        return match.is_cpu == plate.is_cpu && contains(plate.platform, match.platform) &&
+               leading_number(device.driver_version) >= match.least_version;
+      })->driver);
+
+  if (plate.is_cpu) {
+    device.family = find_family("cpu");
+    if (device.driver->masks_lanes) device.lanes = llvmpipe_lanes(plate.name);
+    if (runs_on_the_callers_stack(device)) device.stack_bytes = kCallersFreeStackBytes;
+    return;
+  }
+  if (plate.compute_capability != 0) {
+    identify_nvidia(device, plate.compute_capability);
+  } else {
+    identify_by_name(device, plate);
+  }
+  device.lanes = device.family->lanes;
+}
+
+}  // namespace ndfit::model

@@ -1,0 +1,21 @@
+// Matches what a driver reports to the rows of families.cpp and drivers.cpp.
+#pragma once
+
+#include "model/devices/device.hpp"
+
+namespace ndfit::model {
+
+struct Nameplate {
+  std::string platform;
+  std::string name;
+  unsigned vendor_id = 0;
+  bool is_cpu = false;
+  unsigned compute_capability = 0;  ///< NVIDIA's: 90 for sm_90.
+};
+
+/// Sets the device's name, driver and family, and on a GPU its lanes. An unknown chip gets the
+/// nearest family, marked as a guess. The device's limits, its compute units as the driver counts
+/// them and the driver's version must be set already.
+void identify(Device& device, const Nameplate& plate);
+
+}  // namespace ndfit::model
