@@ -13,6 +13,9 @@ struct TooComplex {
 /// Counts steps, each of which is about the work of copying one token.
 class Budget {
  public:
+  explicit Budget(std::size_t steps = kBaseSteps) : left_(steps) {}
+
+  std::size_t left() const { return left_; }
   void grant(std::size_t steps) { left_ += steps; }
 
   void spend(std::size_t steps = 1) {
@@ -21,7 +24,7 @@ class Budget {
   }
 
  private:
-  std::size_t left_ = kBaseSteps;
+  std::size_t left_;
 };
 
 /// Counts one level of recursion while it lives, so that no source can overflow the stack.

@@ -14,6 +14,25 @@ namespace {
 
 constexpr std::uint8_t kPointerBytes = sizeof(void*);  // A CPU device has the host's pointers.
 
+Family family_of(std::string_view function) {
+  static constexpr std::array<std::pair<std::string_view, Family>, 10> kFamilies{{
+      {kWorkItemFunctions, Family::work_item},
+      {"mem_fence read_mem_fence write_mem_fence atomic_work_item_fence", Family::fence},
+      {"atom_* atomic_*", Family::atomic},
+      {"convert_*", Family::conversion},
+      {"as_*", Family::reinterpretation},
+      {"vload*", Family::vector_load},
+      {"vstore*", Family::vector_store},
+      {"read_image*", Family::image_read},
+      {"write_image*", Family::image_write},
+      {"get_image_*", Family::image_query},
+  }};
+  for (const auto& [names, family] : kFamilies) {
+    if (lists(names, function)) return family;
+  }
+  return Family::other;
+}
+
 class Dictionary {
  public:
   Dictionary() {
@@ -59,16 +78,18 @@ class Dictionary {
       add(list, {Role::keyword, keyword, feature});
     };
     keywords(Keyword::qualifier,
-             "volatile __volatile __volatile__ restrict __restrict __restrict__ static inline "
-             "__inline __inline__ register auto _Noreturn __extension__ private __private generic "
-             "__generic read_only __read_only write_only __write_only read_write __read_write");
+             "restrict __restrict __restrict__ inline __inline __inline__ register auto _Noreturn "
+             "__extension__ private __private generic __generic read_only __read_only write_only "
+             "__write_only read_write __read_write");
+    keywords(Keyword::volatile_word, "volatile __volatile __volatile__");
+    keywords(Keyword::static_word, "static");
     keywords(Keyword::qualifier, "pipe", Feature::opaque);
     keywords(Keyword::const_word, "const __const __const__");
-    keywords(Keyword::shared_space, "global __global constant __constant");
-    keywords(Keyword::shared_space, "local __local", Feature::group);
+    keywords(Keyword::address_space, "global __global constant __constant");
+    keywords(Keyword::address_space, "local __local", Feature::group);
     keywords(Keyword::kernel_word, "kernel __kernel");
     keywords(Keyword::typedef_word, "typedef");
-    keywords(Keyword::extern_word, "extern");
+    keywords(Keyword::extern_word, "extern", Feature::opaque);
     keywords(Keyword::integer_word, "char short int long signed __signed __signed__ unsigned");
     keywords(Keyword::tag_word, "struct union enum");
     keywords(Keyword::typeof_word, "typeof __typeof __typeof__");
@@ -85,6 +106,7 @@ class Dictionary {
     const auto type = [](Layout layout) { return BuiltIn{Role::type, Keyword::none, {}, layout}; };
     const auto with_vectors = [&](std::string_view name, Layout layout) {
       add(name, type(layout));
+      exact_[name].layout = layout;  // `int` is a keyword, and convert_int needs its layout too.
       for (const int lanes : {2, 3, 4, 8, 16}) {
         layout.lanes = static_cast<std::uint8_t>(lanes);
         add_joined(name, std::to_string(lanes), type(layout));
@@ -102,7 +124,8 @@ class Dictionary {
     add("size_t uintptr_t __SIZE_TYPE__", type({kPointerBytes, 1, true, true}));
     add("ptrdiff_t intptr_t __PTRDIFF_TYPE__", type({kPointerBytes, 1, true, false}));
     add("bool _Bool", type({1}));
-    add("void __fp16 _Float16 cl_mem_fence_flags memory_order memory_scope sampler_t "
+    add("void", type({1, 1, false, false, false}));
+    add("__fp16 _Float16 cl_mem_fence_flags memory_order memory_scope sampler_t "
         "event_t atomic_int atomic_uint atomic_long atomic_ulong atomic_half atomic_float "
         "atomic_double atomic_flag atomic_intptr_t atomic_uintptr_t atomic_size_t atomic_ptrdiff_t "
         "image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image2d_depth_t "
@@ -180,9 +203,8 @@ class Dictionary {
       return std::nullopt;
     }
     const auto type = exact_.find(name);
-    const bool is_type = type != exact_.end() && (type->second.role == Role::type ||
-                                                  type->second.keyword == Keyword::integer_word);
-    return is_type ? std::optional(type->second.layout) : std::nullopt;
+    const bool has_layout = type != exact_.end() && type->second.layout.lane_bytes != 0;
+    return has_layout ? std::optional(type->second.layout) : std::nullopt;
   }
 
   // vload4, vstorea_half4_rtz. Only the number of lanes is in the name.
@@ -207,7 +229,9 @@ class Dictionary {
 BuiltIn find_built_in(std::string_view name) {
   // Never destroyed, like every static of the library: a program may launch while it exits.
   static const auto& dictionary = *new Dictionary();
-  return dictionary.find(name);
+  BuiltIn meaning = dictionary.find(name);
+  if (meaning.role == Role::function) meaning.family = family_of(name);
+  return meaning;
 }
 
 bool is_driver_symbol(std::string_view name) {

@@ -49,7 +49,9 @@ enum class Keyword : std::uint8_t {
   // Those that can start a declaration.
   qualifier,  ///< One that the scan has no use for.
   const_word,
-  shared_space,  ///< An address space other than private.
+  volatile_word,
+  static_word,
+  address_space,  ///< One other than private and generic.
   kernel_word,
   typedef_word,
   extern_word,
@@ -63,6 +65,26 @@ enum class Keyword : std::uint8_t {
   asm_word,
   other,
 };
+
+/// The built-in functions that an analysis tells from the rest.
+enum class Family : std::uint8_t {
+  other,
+  work_item,  ///< Those of kWorkItemFunctions.
+  atomic,
+  fence,
+  conversion,
+  reinterpretation,  ///< as_int and its like, which compile to no call.
+  vector_load,
+  vector_store,
+  image_read,
+  image_write,
+  image_query,
+};
+
+/// The functions for ids and sizes whose answers a twin gives in the driver's place.
+inline constexpr std::string_view kWorkItemFunctions =
+    "get_global_id get_global_size get_global_offset get_global_linear_id "
+    "get_local_id get_local_size get_group_id get_num_groups";
 
 /// The shape of a built-in type.
 struct Layout {
@@ -79,8 +101,9 @@ struct BuiltIn {
   /// What its use limits. With no role the name only looks like a driver's, and this counts unless
   /// the program defines it.
   std::optional<Feature> feature{};
-  /// Of a type, or of the result of a conversion or a load, whose arguments may be narrower.
+  /// Of a type, or of the result of a conversion. Of a load's result it has only the lanes.
   Layout layout{};
+  Family family = Family::other;
 };
 
 BuiltIn find_built_in(std::string_view name);

@@ -1,12 +1,11 @@
-// The stages of a scan, in order.
+// The stages of a scan, in order: tokenize, preprocess, parse, analyze and interpret.
 #include "source/scan.hpp"
 
 #include <algorithm>
 
 #include "source/analyze/grid_stride.hpp"
-#include "source/analyze/hidden_pointers.hpp"
 #include "source/analyze/verdict.hpp"
-#include "source/hints.hpp"
+#include "source/interpret/interpret.hpp"
 #include "source/link/routines.hpp"
 #include "source/parse/reader.hpp"
 #include "source/preprocess/compiler_macros.hpp"
@@ -16,21 +15,47 @@
 namespace ndfit::source {
 namespace {
 
-// The hints may read this many tokens, and as many again as the program has.
-constexpr std::size_t kBaseHintBudget = 200000;
+// The interpreter may visit each of a kernel's own nodes this often. Beyond that, for deep loops
+// and for calls, the kernels of a program share a reserve, of which each may take a part.
+constexpr std::size_t kStepsPerNode = 8;
+constexpr std::size_t kReservedSteps = 400000;
+constexpr std::size_t kReservedStepsPerKernel = 100000;
+
+// A program whose trees are kept for the order in memory holds about 100 bytes for each token.
+constexpr std::size_t kMaxKeptTokens = 250000;
+
+// All that a tree points into. It outlives the scan if a kernel's order in memory needs it.
+struct Parsed {
+  explicit Parsed(const Input& input) : options(input.options), unit(input, options) {}
+
+  const BuildOptions options;
+  TranslationUnit unit;
+  Program program;
+};
+
+std::size_t local_mem_bytes_of(const Tree& kernel) {
+  Bytes bytes = 0;
+  for (const Node& node : kernel.nodes) {
+    const bool is_variable =
+        node.is(Syntax::declarator) && node.entity->kind == Entity::Kind::variable;
+    if (is_variable && node.qualifiers.space == AddressSpace::local && node.type->is_exact) {
+      bytes = sum(bytes, node.type->size);
+    }
+  }
+  return bytes.value_or(0);
+}
 
 class Scanner {
  public:
-  explicit Scanner(const Input& input) : input_(input) {}
+  Scanner(const Input& input, bool is_part) : input_(input), is_part_(is_part) {}
 
   Part run_on_part() {
-    is_part_ = true;
     ProgramScan scan = run();
     Part part{{}, /*has_followed_calls=*/true, /*obstacle=*/{}, scan.digest};
     within_limits(
-        [&] { part.routines = routines_of(std::move(scan.functions), unit_, program_, *reach_); });
+        [&] { part.routines = routines_of(std::move(scan.functions), unit_, program_, *graph_); });
     part.obstacle = unit_.obstacle;
-    part.keeps_state = program_.shared_variable.has_value();
+    part.keeps_state = summaries_.shared_variable.has_value();
     part.has_relaxed_maths = unit_.has_relaxed_maths();
     return part;
   }
@@ -40,25 +65,34 @@ class Scanner {
       digest_.take_program();
       preprocessor_.run();
     });
-    read_program(unit_, preprocessor_, program_);
-    within_limits([&] { check_some_world_builds(); });
-    // Once the unit has an obstacle, Reach spends nothing, so the second try cannot fail.
-    within_limits([&] { reach_.emplace(unit_, program_, is_part_); });
-    if (!reach_) reach_.emplace(unit_, program_, is_part_);
+    twin::Obstacles twin_obstacles(unit_);
+    read_program(unit_, preprocessor_, program_, [&](const Tree& tree) {
+      summaries_.add(tree, unit_, program_);
+      twin_obstacles.take(tree);
+    });
+    within_limits([&] { check_some_configuration_builds(); });
+    // Once the unit has an obstacle, the graph spends nothing, so the second try cannot fail.
+    within_limits([&] { graph_.emplace(unit_, program_, summaries_, is_part_); });
+    if (!graph_) graph_.emplace(unit_, program_, summaries_, is_part_);
 
-    result_.may_hide_pointers = may_hide_pointers(unit_);
-    result_.functions.reserve(program_.functions.size());
+    ProgramScan result;
+    result.functions.reserve(program_.functions.size());
     for (const Function& function : program_.functions) {
-      result_.functions.push_back(judge(function, unit_, program_, *reach_));
-      result_.functions.back().is_kernel = false;
+      KernelScan& kernel =
+          result.functions.emplace_back(judge(function, unit_, program_, summaries_, *graph_));
+      if (kernel.is_kernel && !function.definitions.empty()) {
+        add_advice(*function.definitions.front(), kernel);
+      }
     }
-    allow_twins(unit_, preprocessor_.macros(), program_, *reach_, result_.functions);
-    add_advice();
-    result_.digest = digest_.value();
-    result_.non_uniform_groups = options_.non_uniform_groups;
-    result_.unlisted.reason =
+    twin_obstacles.allow_twins(preprocessor_.macros(), program_, summaries_, *graph_,
+                               result.functions);
+    result.may_hide_pointers = summaries_.may_hide_pointers || unit_.obstacle;
+    result.undeclared_names = summaries_.undeclared_names;
+    result.digest = digest_.value();
+    result.non_uniform_groups = unit_.options.non_uniform_groups;
+    result.unlisted.reason =
         unit_.obstacle.value_or(Finding{Cause::unlisted_name, "", input_.path});
-    return std::move(result_);
+    return result;
   }
 
  private:
@@ -72,43 +106,63 @@ class Scanner {
   }
 
   // If none does, and yet the driver built the program, then the scan has misread it.
-  void check_some_world_builds() {
-    if (unit_.obstacle || !unit_.worlds.implies({}, unit_.unbuildable)) return;
-    for (const Declaration& declaration : program_.declarations) {
-      for (const auto& [feature, cause, place] : declaration.evidence) {
+  void check_some_configuration_builds() {
+    if (unit_.obstacle || !unit_.configurations.implies({}, unit_.unbuildable)) return;
+    for (const Summary& summary : summaries_.of_trees) {
+      for (const auto& [feature, cause, place] : summary.evidence) {
         if (feature == Feature::opaque) unit_.give_up(unit_.finding(cause, place));
       }
     }
     unit_.give_up({Cause::not_understood, "the program", input_.path, 1});
   }
 
-  void add_advice() {
-    Hints hints(program_.definitions, kBaseHintBudget + unit_.token_count());
-    for (const Definition& definition : program_.definitions) {
-      const Symbol name = unit_.intern(definition.name->text);
-      const auto index = program_.function_indices.find(name);
-      if (index == program_.function_indices.end()) continue;
-      KernelScan& kernel = result_.functions[index->second];
-      if (const Token* early = return_before_barrier(definition, unit_, program_, *reach_)) {
-        kernel.warnings.push_back(unit_.finding(Cause::return_before_barrier, *early));
-      }
-      if (!definition.is_kernel || kernel.is_kernel) continue;
-      kernel.is_kernel = true;
-      kernel.required_local = required_local(definition);
-      kernel.work = hints.work_of(definition);
-      kernel.grid_stride_line = find_grid_stride_loop(definition);
+  void add_advice(const Tree& tree, KernelScan& kernel) {
+    const std::size_t borrowed = std::min(reserve_, kReservedStepsPerKernel);
+    const std::size_t steps = kStepsPerNode * tree.nodes.size() + borrowed;
+    Budget budget(steps);
+    Behaviour behaviour = interpret(tree, unit_, program_, budget);
+    reserve_ -= borrowed - std::min(borrowed, budget.left());
+
+    kernel.work = behaviour.work;
+    if (behaviour.divergence) kernel.warnings.push_back(*behaviour.divergence);
+    kernel.id_limits = std::move(behaviour.id_limits);
+    kernel.required_local = required_local(tree);
+    kernel.local_mem_bytes = local_mem_bytes_of(tree);
+    kernel.grid_stride_line = find_grid_stride_loop(tree);
+    const bool may_be_reshaped = !kernel.safety.sees_groups || kernel.safety.guarded_dims != 0;
+    if (may_be_reshaped && behaviour.order_arguments.any() &&
+        unit_.token_count() <= kMaxKeptTokens) {
+      kernel.memory_order = memory_order(tree, behaviour.order_arguments, steps);
     }
   }
 
+  std::shared_ptr<MemoryOrder> memory_order(const Tree& kernel, ArgumentSet deciding,
+                                            std::size_t steps) const {
+    auto order = std::make_shared<MemoryOrder>();
+    for (unsigned i = 0; i < deciding.size(); ++i) {
+      if (deciding[i]) order->arguments.push_back(i);
+    }
+    order->work_with = [parsed = parsed_, &kernel, deciding,
+                        steps](std::vector<std::string> values) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (i >= deciding.size() || !deciding[i]) values[i].clear();
+      }
+      Budget budget(steps);
+      return interpret(kernel, parsed->unit, parsed->program, budget, values).work;
+    };
+    return order;
+  }
+
   const Input& input_;
-  bool is_part_ = false;
-  const BuildOptions options_{input_.options};
-  Unit unit_{input_, options_};
+  const bool is_part_;
+  const std::shared_ptr<Parsed> parsed_ = std::make_shared<Parsed>(input_);
+  TranslationUnit& unit_ = parsed_->unit;
+  Program& program_ = parsed_->program;
   ProgramDigest digest_{unit_};
   Preprocessor preprocessor_{unit_, digest_};
-  Program program_;
-  std::optional<Reach> reach_;
-  ProgramScan result_;
+  Summaries summaries_;
+  std::optional<CallGraph> graph_;
+  std::size_t reserve_ = kReservedSteps;
 };
 
 }  // namespace
@@ -122,11 +176,11 @@ const KernelScan& ProgramScan::find(std::string_view name) const {
 
 ProgramScan scan(const Input& input) {
   if (is_spirv(input.text)) return link({std::make_shared<Part>(read_spirv(input))});
-  return Scanner(input).run();
+  return Scanner(input, /*is_part=*/false).run();
 }
 
 Part scan_part(const Input& input) {
-  return is_spirv(input.text) ? read_spirv(input) : Scanner(input).run_on_part();
+  return is_spirv(input.text) ? read_spirv(input) : Scanner(input, /*is_part=*/true).run_on_part();
 }
 
 }  // namespace ndfit::source

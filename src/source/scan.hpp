@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,7 +23,7 @@ inline constexpr unsigned kMaxFiles = 1024;
 /// Of macros in the arguments of macros, and of brackets and statements.
 inline constexpr unsigned kMaxNesting = 128;
 /// The ways in which compilers' own macros may vary one declaration.
-inline constexpr unsigned kMaxWorlds = 256;
+inline constexpr unsigned kMaxConfigurations = 256;
 /// Macros may expand to about this many tokens, and to kStepsPerByte more for each byte of source.
 inline constexpr std::size_t kBaseSteps = 6000000;
 inline constexpr std::size_t kStepsPerByte = 4;
@@ -54,6 +55,8 @@ enum class Cause : std::uint8_t {
   unknown_option,
   // The causes of a warning.
   return_before_barrier,
+  divergent_barrier,
+  narrow_id,
   misplaced_guard,
   guard_defeated,
   uncertain_range,
@@ -84,22 +87,49 @@ struct RangeIndex {
   }
 };
 
+/// What a kernel may do to the memory or the image of one argument.
+struct ArgumentAccess {
+  bool reads = true;
+  bool writes = true;
+};
+
+/// A global id that the kernel keeps in a type that holds only so many work-items.
+struct IdLimit {
+  unsigned dim = 0;
+  std::uint64_t items = 0;
+  Finding place;
+};
+
+/// The order in which a kernel walks memory, where the values of some arguments decide it.
+struct MemoryOrder {
+  std::vector<unsigned> arguments;  ///< Their positions.
+  /// Takes the bytes of each argument, by position, and reads only those above. It may be called
+  /// from any thread, and needs a stack as large as the scan does.
+  std::function<model::Work(const std::vector<std::string>& values)> work_with;
+};
+
 struct KernelScan {
   std::string name;
   bool is_kernel = true;  ///< False for what looks like a helper function.
   model::Safety safety;
   model::Work work;
-  Extent required_local{0, 0, 0};  ///< For the advisor. A launch asks the driver.
+  std::shared_ptr<const MemoryOrder> memory_order;  ///< Null if no argument could improve `work`.
+  /// These two are for the advisor. A launch asks the driver.
+  Extent required_local{0, 0, 0};
+  std::size_t local_mem_bytes = 0;  ///< Of the variables that it declares.
   RangeIndex range_index;
   /// For each parameter, whether it is certain to be a half, float or double, or a vector of them,
   /// that is passed by value. It is empty where the parameters are not known.
   std::vector<bool> is_floating_point;
+  /// For each parameter, as far as it is known. It is proven for every compiler.
+  std::vector<ArgumentAccess> accesses;
   bool polls = false;  ///< It reaches Feature::polls, so a loop that calls it may wait.
   Finding reason;
-  Signature signature;    ///< Set if `safety` allows a twin of any form.
-  EditSites edit_sites;   ///< Set if it allows a looping one.
-  Finding twin_obstacle;  ///< Set if it allows no guarded one.
+  twin::Signature signature;   ///< Set if `safety` allows a twin of any form.
+  twin::EditSites edit_sites;  ///< Set if it allows a looping one.
+  Finding twin_obstacle;       ///< Set if it allows no guarded one.
   std::vector<Finding> warnings;
+  std::vector<IdLimit> id_limits;
   unsigned grid_stride_line = 0;  ///< Of a loop that steps by the global size, if it has one.
 };
 
@@ -107,8 +137,10 @@ struct ProgramScan {
   std::vector<KernelScan> functions;  ///< In the order of the source.
   KernelScan unlisted;                ///< Stands for any other name, and is always unknown.
   bool non_uniform_groups = false;    ///< The build options allow a short last group.
-  bool may_hide_pointers = true;      ///< See hidden_pointers.hpp.
+  bool may_hide_pointers = true;      ///< See analyze/arguments.hpp.
   std::uint64_t digest = 0;           ///< Of the tokens of all files, and the options.
+  /// Those that stand for a value or a type, as a macro does that the build must be given.
+  std::vector<std::string> undeclared_names;
 
   const KernelScan& find(std::string_view name) const;
 };

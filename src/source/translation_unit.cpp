@@ -40,7 +40,7 @@ std::vector<std::string> extension_macros_of(const Input& input, const BuildOpti
 
 }  // namespace
 
-Unit::Unit(const Input& input, const BuildOptions& build_options)
+TranslationUnit::TranslationUnit(const Input& input, const BuildOptions& build_options)
     : options(build_options),
       driver(input.driver),
       extension_macros(extension_macros_of(input, build_options)),
@@ -51,7 +51,7 @@ Unit::Unit(const Input& input, const BuildOptions& build_options)
   add_file(input.text, input.path);
 }
 
-const File* Unit::open(const fs::path& path) {
+const File* TranslationUnit::open(const fs::path& path) {
   budget.spend(kStepsPerPath + path.native().size());
   // A path with ".." may pass through a link, so only its own spelling names the same file.
   const bool may_differ = std::find(path.begin(), path.end(), "..") != path.end();
@@ -62,7 +62,7 @@ const File* Unit::open(const fs::path& path) {
   return known->second;
 }
 
-const File& Unit::add_file(std::string text, std::string path) {
+const File& TranslationUnit::add_file(std::string text, std::string path) {
   auto known_path = std::find(paths_.begin(), paths_.end(), path);
   bytes_ += text.size();
   // Besides the included files there are the main file, the options and the guard.
@@ -86,13 +86,13 @@ const File& Unit::add_file(std::string text, std::string path) {
   return file;
 }
 
-std::vector<fs::path> Unit::search_paths(const std::string& name) const {
+std::vector<fs::path> TranslationUnit::search_paths(const std::string& name) const {
   std::vector<fs::path> paths{name};
   for (const std::string& folder : options.include_dirs) paths.push_back(fs::path(folder) / name);
   return paths;
 }
 
-Symbol Unit::intern(std::string_view name) {
+Symbol TranslationUnit::intern(std::string_view name) {
   const auto [entry, is_new] = symbols_.try_emplace(name, built_ins_.size());
   if (!is_new) return entry->second;
   names_.push_back(name);
@@ -102,24 +102,24 @@ Symbol Unit::intern(std::string_view name) {
   return entry->second;
 }
 
-bool Unit::has_numbered_name(std::string_view stem) const {
+bool TranslationUnit::has_numbered_name(std::string_view stem) const {
   return numbered_stems_.count(without_number(stem)) != 0;
 }
 
-std::optional<Symbol> Unit::find_symbol(std::string_view name) const {
+std::optional<Symbol> TranslationUnit::find_symbol(std::string_view name) const {
   const auto found = symbols_.find(name);
   return found != symbols_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void Unit::give_up(Finding finding) {
+void TranslationUnit::give_up(Finding finding) {
   if (!obstacle) obstacle = std::move(finding);
 }
 
-void Unit::give_up_where(const Condition& condition, Finding finding) {
+void TranslationUnit::give_up_where(const Condition& condition, Finding finding) {
   if (obstacle) return;
-  for (const World& world : condition) {
-    if (worlds.implies(world, unbuildable)) continue;
-    if (!world.empty()) finding.condition = worlds.describe(world.back());
+  for (const Configuration& configuration : condition) {
+    if (configurations.implies(configuration, unbuildable)) continue;
+    if (!configuration.empty()) finding.condition = configurations.describe(configuration.back());
     return give_up(std::move(finding));
   }
 }

@@ -1,4 +1,4 @@
-// What every stage of one scan shares: the files, the names, the worlds and the budget.
+// What every stage of one scan shares: the files, the names, the configurations and the budget.
 #pragma once
 
 #include <deque>
@@ -23,11 +23,11 @@ struct File : Lexed {
   std::vector<std::pair<std::size_t, std::size_t>> directives;
 };
 
-class Unit {
+class TranslationUnit {
  public:
-  Unit(const Input& input, const BuildOptions& build_options);
-  Unit(const Unit&) = delete;  // Tokens point into it.
-  Unit& operator=(const Unit&) = delete;
+  TranslationUnit(const Input& input, const BuildOptions& build_options);
+  TranslationUnit(const TranslationUnit&) = delete;  // Tokens point into it.
+  TranslationUnit& operator=(const TranslationUnit&) = delete;
 
   /// Null if there is no such file. Each path is read once.
   const File* open(const std::filesystem::path& path);
@@ -73,7 +73,7 @@ class Unit {
   /// The extensions whose macros this build is certain to have, each with a value other than zero.
   const std::vector<std::string> extension_macros;
   Budget budget;
-  Worlds worlds{budget};
+  Configurations configurations{budget};
   Condition unbuildable;                ///< Where the program is known not to compile.
   std::optional<Finding> obstacle;      ///< Why no verdict can be given.
   bool misses_text = false;             ///< Some text was not read, and it could define any macro.
@@ -94,6 +94,11 @@ class Unit {
   std::size_t bytes_ = 0;
   std::size_t token_count_ = 0;
 };
+
+/// Whatever is found at a name that ## made from a compiler's macro is blamed on that pasting.
+inline Cause cause_at(const Token& place, Cause cause) {
+  return place.is_pasted() ? Cause::pasting : cause;
+}
 
 /// The text between the quotes or angle brackets that follow an #include and end its line.
 std::optional<std::string> included_name(Span operand);

@@ -1,21 +1,20 @@
 // What must be known of a kernel's text to write its twin.
 #pragma once
 
-#include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
-namespace ndfit::source {
+namespace ndfit::twin {
 
 /// A kernel's list of parameters, after its macros are expanded.
 struct Signature {
-  bool operator==(const Signature& other) const {
-    return tokens == other.tokens && name_places == other.name_places;
-  }
+  bool operator==(const Signature& other) const { return parameters == other.parameters; }
 
-  std::vector<std::string> tokens;       ///< With the parentheses.
-  std::vector<std::size_t> name_places;  ///< For each parameter, the index of its name.
+  std::string parameters;  ///< Without the parentheses, and with the twin's own names for them.
+  std::size_t parameter_count = 0;
+  std::set<std::string> names;  ///< The other names in it that the program has declared.
 };
 
 /// "for (start; condition; index += stride)". Each place is in bytes from the start of the source.
@@ -41,4 +40,4 @@ struct EditSites {
   std::vector<GridLoop> loops{};  ///< Empty unless the kernel's passes may be taken apart.
 };
 
-}  // namespace ndfit::source
+}  // namespace ndfit::twin

@@ -1,5 +1,5 @@
 // The OpenCL C of a twin. In these texts each $ stands for "ndfit_twin_", a prefix that no program
-// with a twin uses. twin/obstacles.cpp lists the other names that they replace and rely on.
+// with a twin uses. obstacles.cpp lists the other names that they replace and rely on.
 // They are valid in every version of the language, which is why no function is static.
 #pragma once
 
@@ -7,6 +7,8 @@
 #include <string_view>
 
 namespace ndfit::twin::lines {
+
+inline constexpr std::string_view kPrefix = "ndfit_twin_";
 
 // ---- Before the program ----
 

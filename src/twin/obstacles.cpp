@@ -2,42 +2,47 @@
 
 #include <algorithm>
 
-namespace ndfit::source {
+#include "source/analyze/grid_stride.hpp"
+#include "source/parse/queries.hpp"
+#include "twin/lines.hpp"
+#include "twin/passes.hpp"
+
+namespace ndfit::twin {
 namespace {
 
-// A twin may define these as macros.
-constexpr std::string_view kReplaced =
-    "get_global_id get_global_size get_global_offset get_global_linear_id "
-    "get_local_id get_local_size get_group_id get_num_groups";
+using namespace source;
 
 // A twin's own lines need these to mean what they do in OpenCL C.
 constexpr std::string_view kReliedOn =
     "__kernel void if else for break return enum int unsigned long size_t __attribute__ "
     "__always_inline__ __flatten__";
 
-constexpr std::string_view kOwnNames = "ndfit_twin*";
-
 constexpr std::string_view kVaryBetweenBuilds =
     "__DATE__ __TIME__ __TIMESTAMP__ __FILE__ __FILE_NAME__ __BASE_FILE__ __has_include*";
 
-bool clashes(std::string_view name, Symbol symbol, const Unit& unit, const Macros& macros,
+bool holds_work_item_function(std::string_view text) {
+  if (text.find("get_") == std::string_view::npos) return false;
+  for (std::string_view list = kWorkItemFunctions; !list.empty();) {
+    if (text.find(take_word(list)) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+bool clashes(Symbol symbol, const TranslationUnit& unit, const Macros& macros,
              const Program& program) {
+  const std::string_view name = unit.names()[symbol];
   const bool is_taken = macros.mentions(symbol) || program.find_function(symbol) != nullptr;
-  if (is_work_item_function(name)) return is_taken || unit.tested_names.count(symbol) != 0;
+  if (unit.built_in(symbol).family == Family::work_item) {
+    return is_taken || unit.tested_names.count(symbol) != 0;
+  }
   // ## could make a longer name from a replaced one, and would then make another name in the twin.
-  return holds_work_item_function(name) || lists(kOwnNames, name) ||
+  return holds_work_item_function(name) || starts_with(name, "ndfit_twin") ||
          (is_taken && lists(kReliedOn, name));
 }
 
 // What rules out a twin for every kernel of the program.
-std::optional<Finding> obstacle_in_program(const Unit& unit, const Macros& macros,
+std::optional<Finding> obstacle_in_program(const TranslationUnit& unit, const Macros& macros,
                                            const Program& program) {
-  if (unit.obstacle) return unit.obstacle;
-  if (program.shared_variable) return unit.finding(Cause::keeps_state, *program.shared_variable);
-  // # may have made that string, and would spell the twin's name for the function.
-  if (program.quoted_work_item_function) {
-    return unit.finding(Cause::clashes_with_twin, *program.quoted_work_item_function);
-  }
   // That file is read before the twin's first line.
   for (const BuildOptions::Directive& directive : unit.options.directives) {
     if (starts_with(directive.line, "#include")) return Finding{Cause::unknown_option, "-include"};
@@ -47,135 +52,155 @@ std::optional<Finding> obstacle_in_program(const Unit& unit, const Macros& macro
     if (starts_with(name, "__") && lists(kVaryBetweenBuilds, name)) {
       return Finding{Cause::varies_between_builds, std::string(name)};
     }
-    if (clashes(name, symbol, unit, macros, program)) {
+    if (clashes(symbol, unit, macros, program)) {
       return Finding{Cause::clashes_with_twin, std::string(name)};
     }
   }
   return std::nullopt;
 }
 
-// The same for one kernel, whatever its verdict.
-std::optional<Finding> obstacle_in_kernel(const Unit& unit, const Function& function) {
-  if (!function.range_parameters.empty()) {
-    return unit.finding(Cause::uses, function.name.site(), "NDFIT_RANGE");
+// The parameters get new names, since one may have the name of the kernel.
+std::optional<Signature> signature_of(const Tree& kernel, const TranslationUnit& unit) {
+  const Span list = kernel.parameter_tokens;
+  if (list.empty()) return std::nullopt;  // It is declared through a typedef.
+  const std::vector<const Node*> parameters = parameters_of(kernel);
+  Signature signature;
+  if (parameters.empty()) return signature;
+  std::string& text = signature.parameters;
+  for (const Token& token : list.up_to(list.size() - 1).from(1)) {
+    if (token.is_word() && !token.is_name()) return std::nullopt;  // Its spelling is not known.
+    if (!text.empty() && text.back() != '(' && !token.is(",") && !token.is(")")) text += ' ';
+    const std::size_t position = signature.parameter_count;
+    if (token.is_name() && position < parameters.size() &&
+        &parameters[position]->token() == &token) {
+      text.append(lines::kPrefix).append(std::to_string(signature.parameter_count++));
+      continue;
+    }
+    text += token.text;
+    if (token.is_name() && unit.built_in(token.symbol).role == Role::none) {
+      signature.names.emplace(token.text);
+    }
   }
-  // A driver may rename a kernel that has the name of a built-in.
-  if (unit.built_in(function.name.symbol).role != Role::none) {
-    return unit.finding(Cause::clashes_with_twin, function.name);
+  const bool are_all_named = signature.parameter_count == parameters.size();
+  return are_all_named ? std::optional(std::move(signature)) : std::nullopt;
+}
+
+// Nothing unless a few edits can make an ordinary function of this kernel.
+std::optional<EditSites> edit_sites_of(const Tree& kernel, const TranslationUnit& unit) {
+  // An attribute may be one that only a kernel can have.
+  const Token& keyword = kernel.root().tokens()[0];
+  const Token& list = kernel.parameter_tokens[0];
+  const bool is_plain = (keyword.is("kernel") || keyword.is("__kernel")) &&
+                        &list == &kernel.root().tokens()[3] &&  // after "kernel void name"
+                        kernel.parameter_tokens.end() == kernel.root().last().tokens().begin();
+  // Only a kernel may declare a variable in constant memory.
+  const auto is_in_constant_memory = [](const Node& node) {
+    return node.is(Syntax::declarator) && node.qualifiers.space == AddressSpace::constant;
+  };
+  if (!is_plain || !keyword.is_spelt_in_source() || !list.is_spelt_in_source() ||
+      kernel.parameter_count == 0 ||
+      std::any_of(kernel.nodes.begin(), kernel.nodes.end(), is_in_constant_memory)) {
+    return std::nullopt;
   }
-  if (!function.signature || function.is_overloadable) {
-    return unit.finding(Cause::varying_parameters, function.name);
-  }
-  return std::nullopt;
+  EditSites sites{std::string(keyword.text), keyword.offset, list.offset};
+  // Any loop of the proven form could be taken apart, but only one that strides the grid gains.
+  if (find_grid_stride_loop(kernel) != 0) sites.loops = loops_with_separable_passes(kernel, unit);
+  return sites;
 }
 
 // A looping twin gives the kernel its ids as further parameters, which nothing else can see.
-class LoopRules {
- public:
-  LoopRules(const Unit& unit, const Program& program, const Reach& reach)
-      : program_(program), reach_(reach) {
-    // A compiler that may regroup arithmetic would do so differently inside a twin's loops.
-    suits_program_ = !program.has_uncalled_work_item_function && !unit.has_relaxed_maths();
-    for (const Declaration& declaration : program.declarations) {
-      for (const Call& call : declaration.calls) {
-        called_.insert(call.name.symbol);
-        has_atomics_ = has_atomics_ || lists("atom_* atomic_*", call.name.text);
-      }
-    }
-  }
-
-  // With atomics, a work-item could hold a lock from one pass to the next, while another waits.
-  bool allow_passes() const { return !has_atomics_; }
-
-  bool allow(const Function& kernel) const {
-    if (!suits_program_ || !kernel.edit_sites || called_.count(kernel.name.symbol) != 0)
-      return false;
-    return std::all_of(kernel.declarations.begin(), kernel.declarations.end(), [&](std::size_t i) {
-      const Declaration& declaration = program_.declarations[i];
-      return declaration.has_body && declaration.needs.empty() &&
-             std::none_of(declaration.calls.begin(), declaration.calls.end(),
-                          [&](const Call& call) { return sees_launch(call); });
-    });
-  }
-
- private:
-  bool sees_launch(const Call& call) const {
-    const Function* callee = program_.find_function(call.name.symbol);
-    return callee != nullptr && reach_.of(*callee).sees_launch();
-  }
-
-  const Program& program_;
-  const Reach& reach_;
-  bool suits_program_;
-  bool has_atomics_ = false;
-  std::unordered_set<Symbol> called_;
-};
-
-// Only a kernel may declare a variable in constant memory. A pointer to there is no such variable.
-bool may_declare_constant(Span body) {
-  constexpr std::size_t kMostWordsOfAType = 4;
-  for (std::size_t i = 0; i < body.size(); ++i) {
-    if (!body[i].is("constant") && !body[i].is("__constant")) continue;
-    std::size_t end = i + 1;
-    while (end <= i + kMostWordsOfAType && body[end].is_name()) ++end;
-    if (!body[end].is("*") || body[i - 1].is("*")) return true;
-  }
-  return false;
+bool reads_ids_only_itself(const Function& kernel, const Program& program,
+                           const Summaries& summaries, const CallGraph& graph) {
+  const auto sees_launch = [&](const Call& call) {
+    const Function* callee = program.find_function(call.name.symbol);
+    return callee != nullptr && graph.of(*callee).sees_launch();
+  };
+  return std::all_of(kernel.declarations.begin(), kernel.declarations.end(), [&](std::size_t i) {
+    const Summary& summary = summaries.of_trees[i];
+    return summary.has_body && summary.needs.empty() &&
+           std::none_of(summary.calls.begin(), summary.calls.end(), sees_launch);
+  });
 }
 
 }  // namespace
 
-bool is_work_item_function(std::string_view name) {
-  return starts_with(name, "get_") && lists(kReplaced, name);
-}
-
-bool holds_work_item_function(std::string_view text) {
-  if (text.find("get_") == std::string_view::npos) return false;
-  for (std::string_view list = kReplaced; !list.empty();) {
-    if (text.find(take_word(list)) != std::string_view::npos) return true;
+void Obstacles::take(const Tree& tree) {
+  for (const Node& node : tree.nodes) {
+    if (node.is(Syntax::function_name)) {
+      const Family family = unit_.built_in(node.token().symbol).family;
+      called_.insert(node.token().symbol);
+      has_atomics_ = has_atomics_ || family == Family::atomic;
+      const bool is_called =
+          node.parent()->is(Syntax::call) && node.is_first_child() && node.tokens().size() == 1;
+      if (family == Family::work_item && !is_called) has_uncalled_work_item_function_ = true;
+    }
+    if (!node.is(Syntax::string)) continue;
+    for (const Token& piece : node.tokens()) {
+      if (holds_work_item_function(piece.text)) quoted_work_item_function_ = piece;
+    }
   }
-  return false;
-}
+  if (tree.function == nullptr) return;
 
-std::optional<EditSites> edit_sites_of(const Definition& kernel) {
-  // An attribute may be one that only a kernel can have.
-  constexpr std::size_t kWordsBeforeList = 3;  // kernel void name
-  const Token& keyword = kernel.header[0];
-  const Token& list = kernel.parameters[0];
-  const bool is_plain = kernel.header.size() == kWordsBeforeList + kernel.parameters.size() &&
-                        (keyword.is("kernel") || keyword.is("__kernel")) && list.is("(");
-  if (!is_plain || !is_spelt_in_source(keyword) || !is_spelt_in_source(list) ||
-      may_declare_constant(kernel.body)) {
-    return std::nullopt;
+  Kernel own;
+  if (tree.is_kernel && tree.root().is(Syntax::function)) own.signature = signature_of(tree, unit_);
+  if (own.signature && tree.is_understood) own.edit_sites = edit_sites_of(tree, unit_);
+  const auto [known, is_first] = kernels_.try_emplace(tree.function);
+  if (is_first) {
+    known->second = std::move(own);
+    return;
   }
-  return EditSites{std::string(keyword.text), keyword.offset, list.offset};
+  if (!(known->second.signature == own.signature)) known->second.signature.reset();
+  if (!(known->second.edit_sites == own.edit_sites)) known->second.edit_sites.reset();
 }
 
-void allow_twins(const Unit& unit, const Macros& macros, const Program& program, const Reach& reach,
-                 std::vector<KernelScan>& scans) {
-  const auto of_program = obstacle_in_program(unit, macros, program);
-  const LoopRules loop_rules(unit, program, reach);
-  for (std::size_t i = 0; i < program.functions.size(); ++i) {
-    const Function& function = program.functions[i];
-    KernelScan& scan = scans[i];
+void Obstacles::allow_twins(const Macros& macros, const Program& program,
+                            const Summaries& summaries, const CallGraph& graph,
+                            std::vector<KernelScan>& scans) {
+  std::optional<Finding> of_program = unit_.obstacle;
+  if (!of_program && summaries.shared_variable) {
+    of_program = unit_.finding(Cause::keeps_state, *summaries.shared_variable);
+  }
+  // # may have made that string, and would spell the twin's name for the function.
+  if (!of_program && quoted_work_item_function_) {
+    of_program = unit_.finding(Cause::clashes_with_twin, *quoted_work_item_function_);
+  }
+  if (!of_program) of_program = obstacle_in_program(unit_, macros, program);
+  // A compiler that may regroup arithmetic would do so differently inside a twin's loops.
+  const bool may_loop = !has_uncalled_work_item_function_ && !unit_.has_relaxed_maths();
+
+  for (const Function& function : program.functions) {
+    Kernel& kernel = kernels_[&function];
+    KernelScan& scan = scans[function.index];
+    std::optional<Finding> obstacle = of_program;
+    if (graph.takes_range(function)) {
+      obstacle = unit_.finding(Cause::uses, function.name.site(), "NDFIT_RANGE");
+    } else if (unit_.built_in(function.name.symbol).role != Role::none) {
+      // A driver may rename a kernel that has the name of a built-in.
+      obstacle = unit_.finding(Cause::clashes_with_twin, function.name);
+    } else if (!kernel.signature || function.is_overloadable) {
+      obstacle = unit_.finding(Cause::varying_parameters, function.name);
+    }
+
     model::Safety& safety = scan.safety;
     const bool ignores_groups =
         safety.verdict == Verdict::splittable || safety.verdict == Verdict::size_dependent;
-    auto obstacle = obstacle_in_kernel(unit, function);
-    if (!obstacle) obstacle = of_program;
     scan.twin_obstacle = ignores_groups && obstacle ? *obstacle : scan.reason;
-    if (obstacle || !function.signature || scan.reason.cause == Cause::may_wait) continue;
+    if (obstacle || scan.reason.cause == Cause::may_wait ||
+        graph.of(function)[Feature::opaque] != nullptr)
+      continue;
 
     safety.allows_twin = ignores_groups;
-    if (function.edit_sites && loop_rules.allow(function)) {
-      scan.edit_sites = *function.edit_sites;
-      if (!loop_rules.allow_passes()) scan.edit_sites.loops.clear();
+    if (may_loop && kernel.edit_sites && called_.count(function.name.symbol) == 0 &&
+        reads_ids_only_itself(function, program, summaries, graph)) {
+      scan.edit_sites = std::move(*kernel.edit_sites);
+      // With atomics, a work-item could hold a lock from one pass to the next, while another waits.
+      if (has_atomics_) scan.edit_sites.loops.clear();
       safety.allows_item_loops = ignores_groups;
       safety.allows_passes = !scan.edit_sites.loops.empty() &&
                              (ignores_groups || safety.verdict == Verdict::group_dependent);
     }
-    if (safety.allows_twin || safety.allows_passes) scan.signature = *function.signature;
+    if (safety.allows_twin || safety.allows_passes) scan.signature = std::move(*kernel.signature);
   }
 }
 
-}  // namespace ndfit::source
+}  // namespace ndfit::twin

@@ -1,30 +1,38 @@
 // Finds what would make a twin compute something else than its kernel. A twin is a second build of
-// the program, with the lines that src/twin puts before and after it.
+// the program, with the lines of lines.hpp before and after it.
 #pragma once
 
 #include "source/analyze/call_graph.hpp"
-#include "source/parse/program.hpp"
 #include "source/preprocess/macros.hpp"
 
-namespace ndfit::source {
+namespace ndfit::twin {
 
-/// One of the functions for ids and sizes, whose answers a twin gives in the driver's place.
-bool is_work_item_function(std::string_view name);
+class Obstacles {
+ public:
+  explicit Obstacles(const source::TranslationUnit& unit) : unit_(unit) {}
 
-/// Whether the name of such a function is part of this text.
-bool holds_work_item_function(std::string_view text);
+  /// Give it every tree of the program.
+  void take(const source::Tree& tree);
 
-/// Whether the token stands in the source itself, and neither in an include nor in a macro's use.
-inline bool is_spelt_in_source(const Token& token) {
-  return token.file == 0 && token.expanded_at == nullptr && !token.was_argument;
-}
+  /// Sets what each function's `safety` says of twins, and the facts that a twin is written from.
+  /// `scans` has the verdict of each of the program's functions.
+  void allow_twins(const source::Macros& macros, const source::Program& program,
+                   const source::Summaries& summaries, const source::CallGraph& graph,
+                   std::vector<source::KernelScan>& scans);
 
-/// Nothing unless a few edits can make an ordinary function of this kernel. It finds no loops.
-std::optional<EditSites> edit_sites_of(const Definition& kernel);
+ private:
+  // Each is set if all the kernel's definitions agree on it.
+  struct Kernel {
+    std::optional<Signature> signature;
+    std::optional<EditSites> edit_sites;
+  };
 
-/// Sets what each function's `safety` says of twins, and the facts that a twin is written from.
-/// `scans` has the verdict of each of the program's functions.
-void allow_twins(const Unit& unit, const Macros& macros, const Program& program, const Reach& reach,
-                 std::vector<KernelScan>& scans);
+  const source::TranslationUnit& unit_;
+  std::unordered_map<const source::Function*, Kernel> kernels_;
+  std::unordered_set<source::Symbol> called_;
+  std::optional<source::Token> quoted_work_item_function_;  // A string with get_global_id in it.
+  bool has_uncalled_work_item_function_ = false;            // As in "(get_global_id)(0)".
+  bool has_atomics_ = false;
+};
 
-}  // namespace ndfit::source
+}  // namespace ndfit::twin

@@ -2,22 +2,13 @@
 
 #include <algorithm>
 
-#include "source/kernel_text.hpp"
-#include "twin/obstacles.hpp"
+#include "source/analyze/grid_stride.hpp"
+#include "source/parse/queries.hpp"
 
-namespace ndfit::source {
+namespace ndfit::twin {
 namespace {
 
-// These bound the proof's time and its stack.
-constexpr std::size_t kMostVariables = 256;
-constexpr std::size_t kMostLoops = 64;
-constexpr unsigned kMostDepth = 32;
-
-constexpr std::string_view kAssignments = "= += -= /= %= &= |= ^= <<= >>= *=";
-constexpr std::string_view kPureOperators =
-    "( ) , . ? : + - / % ! ~ ^ | < > <= >= == != && || << >>";
-constexpr std::string_view kWordsOfABody =
-    "if else for while do switch case default continue sizeof vec_step struct union enum";
+using namespace source;
 
 struct Doubt {};
 
@@ -25,183 +16,126 @@ void require(bool condition) {
   if (!condition) throw Doubt{};
 }
 
-bool is_assignment(const Token& token) { return lists(kAssignments, token.text); }
-bool is_increment(const Token& token) { return token.is("++") || token.is("--"); }
-
-// A parameter, or a variable that is declared outside the loops. None is an array or a record, and
-// no address is taken outside the loops, so a pointer among them never points to another.
-struct Variable {
-  enum class Sort { integer, pointer, other };
-
-  Symbol name;
-  Sort sort;
-};
-
 class Proof {
  public:
-  Proof(const Definition& kernel, const Unit& unit, const FindTypedef& find_typedef)
-      : unit_(unit), text_(kernel, unit, find_typedef), at_(kernel.parameters.begin()) {}
+  explicit Proof(const TranslationUnit& unit) : unit_(unit) {}
 
-  std::vector<GridLoop> run() && {
-    require(text_.is_plain());
-    const Token* const end_of_list = text_.partner(at_);
-    while (at_++ != end_of_list) declare(base_type());
-    statement(0);
+  std::vector<GridLoop> run(const Tree& kernel) && {
+    for (const Node& node : kernel.nodes) require(is_plain(node));
+    for (const Node* parameter : parameters_of(kernel)) require_simple(*parameter->entity);
+    statement(kernel.root().last());
     return std::move(loops_);
   }
 
  private:
-  bool accept(std::string_view text) {
-    const bool is_next = at_->is(text);
-    if (is_next) ++at_;
-    return is_next;
-  }
-
-  // The tokens up to the next of these punctuators that is outside any brackets.
-  Span take_until(std::string_view ends) {
-    const Token* const first = at_;
-    while (!lists(ends, at_->text)) {
-      require(!at_->is(")") && !at_->is("}"));
-      at_ = text_.past(at_);
-    }
-    return {first, at_};
-  }
-
-  const Variable* find(const Token& token) const {
-    if (!token.is_name()) return nullptr;
-    const auto found =
-        std::find_if(variables_.rbegin(), variables_.rend(),
-                     [&](const Variable& each) { return each.name == token.symbol; });
-    return found != variables_.rend() ? &*found : nullptr;
-  }
-
-  bool is_integer_variable(const Token& token) const {
-    const Variable* variable = find(token);
-    return variable != nullptr && variable->sort == Variable::Sort::integer;
-  }
-
-  bool is_ordinary_name(const Token& name) const {
-    if (text_.looks_like_a_vendors(name)) return find(name) != nullptr;
-    return text_.is_identifier(name) || text_.is_type_word(name);
-  }
-
-  // Unset for a type that only a pointer may have.
-  std::optional<Variable::Sort> base_type() {
-    std::optional<Variable::Sort> sort = Variable::Sort::other;
-    for (; text_.is_type_word(*at_); ++at_) {
-      if (text_.is_integer_type(*at_)) sort = Variable::Sort::integer;
-      if (const Type* type = text_.typedef_of(*at_)) {
-        if (type->form != Type::Form::scalar && type->form != Type::Form::vector) sort.reset();
-      }
-    }
-    return sort;
-  }
-
-  Variable::Sort declare(std::optional<Variable::Sort> sort) {
-    while (accept("*")) {
-      sort = Variable::Sort::pointer;
-      while (text_.is_type_word(*at_)) ++at_;
-    }
-    if (!sort) throw Doubt{};
-    require(text_.is_identifier(*at_) && variables_.size() < kMostVariables);
-    variables_.push_back({at_++->symbol, *sort});
-    require(lists(", ; = )", at_->text));
-    return *sort;
-  }
-
   enum class Effects { none, on_variables };
 
-  void require_no_memory(Span expression, Effects allowed) const {
-    for (const Token& token : expression) {
-      if (token.is("*")) {
-        // After a type's word, it is part of a cast.
-        require(&token != expression.begin() &&
-                (text_.ends_operand(&token - 1) || text_.is_type_word((&token)[-1])));
-      } else if (token.is("&")) {
-        require(&token != expression.begin() && text_.ends_operand(&token - 1));
-      } else if (token.is("(") && &token != expression.begin() && text_.ends_operand(&token - 1)) {
-        require(is_work_item_function((&token)[-1].text));
-      } else if (token.is_name()) {
-        require(is_ordinary_name(token));
-      } else if (is_assignment(token) || is_increment(token)) {
-        require(allowed == Effects::on_variables);
-      } else {
-        require(token.kind == Kind::number || lists(kPureOperators, token.text));
+  bool calls_work_item_function(const Node& node) const {
+    return unit_.built_in(node.token().symbol).family == Family::work_item;
+  }
+
+  // It asks for nothing of the launch but ids and sizes, and every compiler reads it alike.
+  bool is_plain(const Node& node) const {
+    switch (node.syntax) {
+      case Syntax::function_name:
+      case Syntax::built_in_constant:
+        return !unit_.built_in(node.token().symbol).feature || calls_work_item_function(node);
+      case Syntax::word:
+      case Syntax::attribute:
+      case Syntax::asm_label:
+      case Syntax::merged_branch:
+      case Syntax::guard:
+      case Syntax::guard_size:
+      case Syntax::undeclared:
+      case Syntax::not_understood: return false;
+      default: return true;
+    }
+  }
+
+  // No variable outside the loops is an array or a record, and no address is taken there, so a
+  // pointer among them never points to another.
+  static void require_simple(const Entity& entity) {
+    const Type& type = *entity.type;
+    require(entity.is_private_variable() &&
+            (type.is_arithmetic() || type.is(Type::Kind::pointer) || type.is(Type::Kind::opaque)));
+  }
+
+  void require_no_memory(const Node& part, Effects allowed) const {
+    for (const Node& node : part.subtree()) {
+      switch (node.syntax) {
+        case Syntax::declarator: require_simple(*node.entity); break;
+        case Syntax::assignment:
+        case Syntax::increment: require(allowed == Effects::on_variables); break;
+        case Syntax::call:
+        case Syntax::function_name: require(calls_work_item_function(node)); break;
+        case Syntax::member: require(node.last().type->is(Type::Kind::vector)); break;
+        case Syntax::declaration:
+        case Syntax::type:
+        case Syntax::type_name:
+        case Syntax::empty:
+        case Syntax::expression_statement:
+        case Syntax::literal:
+        case Syntax::name:
+        case Syntax::built_in_constant:
+        case Syntax::unary:
+        case Syntax::binary:
+        case Syntax::conditional:
+        case Syntax::comma:
+        case Syntax::cast:
+        case Syntax::vector_literal:
+        case Syntax::measure: break;
+        default: throw Doubt{};
       }
     }
   }
 
-  // Reads a declaration or an expression, and its semicolon. Returns whether it declares nothing
-  // but integers.
-  bool simple_statement() {
-    bool has_only_integers = true;
-    if (text_.is_type_word(*at_)) {
-      const auto base = base_type();
-      do {
-        if (declare(base) != Variable::Sort::integer) has_only_integers = false;
-        if (accept("=")) require_no_memory(take_until(", ;"), Effects::on_variables);
-      } while (accept(","));
-    } else {
-      require_no_memory(take_until(";"), Effects::on_variables);
-    }
-    require(accept(";"));
-    return has_only_integers;
-  }
-
-  // For a statement outside the loops. Returns whether it holds one.
-  bool statement(unsigned depth) {
-    require(depth < kMostDepth);
-    const std::size_t outer_variables = variables_.size();
+  // For a statement outside the loops, or the condition of one. Returns whether it holds a loop.
+  bool statement(const Node& node) {
     bool has_loop = false;
-    if (accept("{")) {
-      while (!accept("}")) {
-        require(!has_loop || at_->is(";"));
-        if (statement(depth + 1)) has_loop = true;
+    if (node.is(Syntax::block) || node.is(Syntax::if_statement)) {
+      for (const Node& child : node.children()) {
+        require(!has_loop || node.is(Syntax::if_statement) || child.is(Syntax::empty));
+        if (statement(child)) has_loop = true;
       }
-    } else if (accept("if")) {
-      require_no_memory({at_, text_.past(at_)}, Effects::on_variables);
-      at_ = text_.past(at_);
-      has_loop = statement(depth + 1);
-      if (accept("else") && statement(depth + 1)) has_loop = true;
-    } else if (accept("for")) {
-      loop();
+    } else if (node.is(Syntax::for_loop)) {
+      loop(node);
       has_loop = true;
-    } else if (accept("return")) {
-      require(accept(";"));
-    } else {
-      simple_statement();
-      return false;
+    } else if (!node.is(Syntax::return_statement) || node.has_children()) {
+      require_no_memory(node, Effects::on_variables);
     }
-    variables_.erase(variables_.begin() + static_cast<std::ptrdiff_t>(outer_variables),
-                     variables_.end());
     return has_loop;
   }
 
-  void loop() {
-    require(accept("(") && loops_.size() < kMostLoops);
-    GridLoop& found = loops_.emplace_back();
-    found.has_start = !at_->is(";");
-    require(simple_statement());  // The twin adds a declarator of the same type.
-    found.start_end = place_of(at_[-1]);
-
-    const Span condition = take_until(";");
-    require(!condition.empty());
+  void loop(const Node& node) {
+    const Node& start = node.first();
+    const Node& condition = condition_of(node);
+    const Node& last_clause = *condition.next();
+    require_no_memory(start, Effects::on_variables);
+    // The twin adds a declarator of the same type.
+    require(!start.is(Syntax::declaration) ||
+            (start.has_children() && start.last().is(Syntax::declarator)));
+    for (const Node& part : start.subtree()) {
+      require(!part.is(Syntax::declarator) || part.type->is(Type::Kind::integer));
+    }
+    require(condition.is_expression() && last_clause.is(Syntax::expression_statement));
     require_no_memory(condition, Effects::none);
-    found.condition_end = place_of(*at_++);
+    const std::optional<LoopStep> step = as_loop_step(last_clause.last());
+    if (!step) throw Doubt{};
+    require(step->index->type->is(Type::Kind::integer) &&
+            step->index->entity->is_private_variable());
 
-    const Token& index = *at_++;
-    require(is_integer_variable(index) && !index.never_expands && accept("+="));
-    found.index = index.text;
-    found.stride = stride_of(take_until(")"), index);
-    require_no_directive(found.start_end, place_of(at_->site()));
-
-    const Token* const first = ++at_;
-    skip_statement(0);
-    require_nothing_carried({first, at_});
+    GridLoop& found = loops_.emplace_back();
+    found.has_start = !start.is(Syntax::empty);
+    found.start_end = place_of(start.tokens().end()[-1]);
+    found.condition_end = place_of(*condition.tokens().end());
+    found.index = spelling_of(*step->index);
+    found.stride = stride_of(*step);
+    require_no_directive(found.start_end, place_of(last_clause.tokens().end()[-1].site()));
+    require_nothing_carried(node.last());
   }
 
-  std::size_t place_of(const Token& token) const {
-    require(is_spelt_in_source(token));
+  static std::size_t place_of(const Token& token) {
+    require(token.is_spelt_in_source());
     return token.offset;
   }
 
@@ -215,75 +149,63 @@ class Proof {
   }
 
   // The twin spells it a second time, so no name in it may be a macro that was left unexpanded.
-  std::string stride_of(Span stride, const Token& index) const {
-    require_no_memory(stride, Effects::none);
+  static std::string spelling_of(const Node& node) {
     std::string text;
-    for (const Token& token : stride) {
-      const bool keeps_integer =
-          is_integer_variable(token) || integer_of(token) || is_work_item_function(token.text) ||
-          text_.is_integer_type(token) || token.is("*") || lists("( ) + - << >>", token.text);
-      require(keeps_integer && !token.is(index.text) && !token.never_expands);
+    for (const Token& token : node.tokens()) {
+      require(!token.never_expands);
       text.append(text.empty() ? "" : " ").append(token.text);
     }
     return text;
   }
 
-  void skip_statement(unsigned depth) {
-    require(depth < kMostDepth);
-    if (at_->is("{")) {
-      at_ = text_.past(at_);
-    } else if (lists("if for while", at_->text)) {
-      const bool may_have_else = at_->is("if");
-      at_ = text_.past(at_ + 1);
-      skip_statement(depth + 1);
-      if (may_have_else && accept("else")) skip_statement(depth + 1);
-    } else {
-      // A label, or another keyword, would make the statement end somewhere else.
-      require(!at_[1].is(":") && unit_.built_in(at_->symbol).keyword != Keyword::other);
-      take_until(";");
-      ++at_;
+  // The twin computes it even where the loop makes no pass, so it must not divide.
+  std::string stride_of(const LoopStep& step) const {
+    require_no_memory(*step.stride, Effects::none);
+    require(step.stride->type->is(Type::Kind::integer));
+    for (const Node& node : step.stride->subtree()) {
+      require(node.entity != step.index->entity && !node.token().is("/") && !node.token().is("%"));
+    }
+    return spelling_of(*step.stride);
+  }
+
+  static void require_nothing_carried(const Node& body) {
+    std::unordered_set<const Entity*> own;
+    for (const Node& node : body.subtree()) {
+      if (node.is(Syntax::declarator)) own.insert(node.entity);
+    }
+    for (const Node& node : body.subtree()) {
+      require(!node.is(Syntax::return_statement));
+      if (node.is(Syntax::declarator)) require(!node.entity->outlives_launch);
+      if (node.is(Syntax::jump)) require(stays_inside(node, body));
+      if (node.is(Syntax::name) && node.entity->is_private_variable() &&
+          own.count(node.entity) == 0) {
+        require(!may_change(node));
+      }
     }
   }
 
-  void require_nothing_carried(Span body) const {
-    for (const Token& token : body) {
-      if (!token.is_name()) continue;
-      require(is_ordinary_name(token) || lists(kWordsOfABody, token.text));
-      const bool is_member = (&token)[-1].is(".") || (&token)[-1].is("->");
-      const Variable* variable = is_member ? nullptr : find(token);
-      require(variable == nullptr || is_only_read(token, *variable));
+  // Compilers differ on what a break in the header of an inner loop leaves.
+  static bool stays_inside(const Node& jump, const Node& body) {
+    if (jump.token().is("continue")) return true;
+    for (const Node* node = &jump; jump.token().is("break") && node != &body;) {
+      node = node->parent();
+      if (node->is_expression()) break;
+      if (node->is_loop() || node->is(Syntax::switch_statement)) return true;
     }
+    return false;
   }
 
-  bool is_only_read(const Token& use, const Variable& variable) const {
-    // Components and parentheses leave it something that can be assigned to, as in "(v.x) = 1".
-    const Token* before = &use - 1;
-    const Token* after = &use + 1;
-    for (;; --before, ++after) {
-      while (after->is(".")) after += 2;
-      if (!before->is("(") || !after->is(")")) break;
-    }
-    const bool is_pointer = variable.sort == Variable::Sort::pointer;
-    if (after->is("[") || after->is("->")) return is_pointer;
-    if (is_increment(*before) || is_increment(*after)) return false;
-    if (before->is("&") && !text_.ends_operand(before - 1)) return false;
-    return !is_assignment(*after) || (is_pointer && before->is("*"));
-  }
-
-  const Unit& unit_;
-  const KernelText text_;
-  const Token* at_;
-  std::vector<Variable> variables_;  // Those in scope, the innermost last.
+  const TranslationUnit& unit_;
   std::vector<GridLoop> loops_;
 };
 
 }  // namespace
 
-std::vector<GridLoop> loops_with_separable_passes(const Definition& kernel, const Unit& unit,
-                                                  const FindTypedef& find_typedef) try {
-  return Proof(kernel, unit, find_typedef).run();
+std::vector<GridLoop> loops_with_separable_passes(const Tree& kernel,
+                                                  const TranslationUnit& unit) try {
+  return Proof(unit).run(kernel);
 } catch (const Doubt&) {
   return {};
 }
 
-}  // namespace ndfit::source
+}  // namespace ndfit::twin

@@ -1,17 +1,16 @@
 #include "twin/rewrite.hpp"
 
 #include <algorithm>
-#include <set>
 #include <stdexcept>
 
-#include "source/built_ins.hpp"
 #include "source/tokenize/lexer.hpp"
+#include "source/word_list.hpp"
 #include "twin/lines.hpp"
 
 namespace ndfit::twin {
 namespace {
 
-constexpr std::string_view kPrefix = "ndfit_twin_";
+using lines::kPrefix;
 
 // Text that comes from the program may hold any character, so it is never searched for blanks.
 using Blanks = std::initializer_list<std::pair<std::string_view, std::string_view>>;
@@ -43,20 +42,6 @@ std::string redefinitions(std::string_view functions) {
   return text;
 }
 
-bool is_name(const std::string& token) {
-  return token[0] == '_' || (token[0] >= 'a' && token[0] <= 'z') ||
-         (token[0] >= 'A' && token[0] <= 'Z');
-}
-
-std::string joined(const std::vector<std::string>& tokens) {
-  std::string text;
-  for (const std::string& token : tokens) {
-    const bool is_attached = text.empty() || text.back() == '(' || token == "," || token == ")";
-    text += is_attached ? token : ' ' + token;
-  }
-  return text;
-}
-
 // A looping form must give the kernel its ids. The guarded form must only hide the padded size.
 bool is_edited(const model::Safety& safety, TwinForm form) {
   return is_looping(form) || (safety.sees_padding && safety.allows_item_loops);
@@ -69,15 +54,9 @@ bool serves_one_size(const model::Safety& safety, TwinForm form) {
 class Writer {
  public:
   Writer(const source::KernelScan& kernel, const Spec& spec) : kernel_(kernel), spec_(spec) {
-    // The parameters get new names, since one may have the name of the kernel.
-    const source::Signature& signature = kernel.signature;
-    tokens_ = signature.tokens;
-    for (std::size_t i = 0; i < signature.name_places.size(); ++i) {
-      std::string& name = tokens_[signature.name_places[i]];
-      name = std::string(kPrefix) + std::to_string(i);
-      arguments_ += (i > 0 ? ", " : "") + name;
+    for (std::size_t i = 0; i < kernel.signature.parameter_count; ++i) {
+      arguments_.append(i > 0 ? ", " : "").append(kPrefix).append(std::to_string(i));
     }
-    if (!arguments_.empty()) parameters_ = joined({tokens_.begin() + 1, tokens_.end() - 1});
   }
 
   std::string before_program() const {
@@ -107,7 +86,7 @@ class Writer {
       }
       program.replace(place, old.size(), with);
     };
-    const source::EditSites& sites = kernel_.edit_sites;
+    const EditSites& sites = kernel_.edit_sites;
     for (auto loop = sites.loops.rbegin(); has_passes() && loop != sites.loops.rend(); ++loop) {
       const std::string move =
           filled(lines::kMoveToPass, {{"@index", loop->index}, {"@stride", loop->stride}});
@@ -149,14 +128,8 @@ class Writer {
 
   // The tokens are expanded already. The program may have made macros of them further down.
   std::string undefinitions() const {
-    std::set<std::string> names{kernel_.name};
-    for (const std::string& token : tokens_) {
-      const bool is_the_programs = is_name(token) && !source::starts_with(token, kPrefix) &&
-                                   source::find_built_in(token).role == source::Role::none;
-      if (is_the_programs) names.insert(token);
-    }
-    std::string text;
-    for (const std::string& name : names) text += "#undef " + name + '\n';
+    std::string text = "#undef " + kernel_.name + '\n';
+    for (const std::string& name : kernel_.signature.names) text += "#undef " + name + '\n';
     return text;
   }
 
@@ -192,8 +165,7 @@ class Writer {
 
   const source::KernelScan& kernel_;
   const Spec& spec_;
-  std::vector<std::string> tokens_;
-  std::string parameters_;  // These two are without parentheses.
+  const std::string& parameters_ = kernel_.signature.parameters;
   std::string arguments_;
 };
 

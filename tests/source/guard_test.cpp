@@ -193,62 +193,6 @@ BOOST_AUTO_TEST_CASE(a_kernel_with_no_verdict_still_gets_its_range) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_return_before_a_barrier_draws_a_warning) {
-  const auto kernel =
-      scan_k("void f() { barrier(0); }\n" + k_with("\nif (get_global_id(0) >= w) return;\nf();"));
-  BOOST_TEST_REQUIRE(kernel.warnings.size() == 1);
-  BOOST_TEST((kernel.warnings[0].cause == Cause::return_before_barrier));
-  BOOST_TEST(kernel.warnings[0].line == 3);
-  BOOST_TEST(scan_k(k_with("barrier(0); if (w) return; a[0] = 1;")).warnings.empty());
-}
-
-BOOST_AUTO_TEST_CASE(a_return_that_a_whole_group_takes_draws_none) {
-  const auto warns = [](const std::string& code) {
-    const std::string helpers =
-        "int row(void) { return get_group_id(1); }\nint id(void) { return get_global_id(0); }\n"
-        "void set(int* p) { *p = id(); }\n";
-    return !scan_k(helpers + k_with("const int i = get_local_id(0);" + code + "barrier(0);"))
-                .warnings.empty();
-  };
-  for (const char* code : {
-           "if (get_group_id(1) >= h) return;",
-           "int x = i, y = get_group_id(0) * get_local_size(0); if (min(y, w) > 4) { return; }",
-           "a[i] = i; if (a[row()] == 0) return;",
-           "if (i == 0) a[0] = 1; if (w) a[1] = i; else if (h & w) return;",
-           "for (int j = 0; j < w; ++j) { if (j == h) return; barrier(0); }",
-           "local int done; if (i == 0) done = a[i]; barrier(0); if (done) return;",
-           "if (work_group_all(i > w)) return;",
-           "switch (w) { case 1: return; default: break; }",
-       }) {
-    BOOST_TEST(!warns(code), code);
-  }
-  for (const char* code : {
-           "if (w) return; if (i) return;",
-           "if (i) { if (w) return; }",
-           "if (i) a[0] = 1; else return;",
-           "if (a[i] == 0) return;",
-           "if (id() > w) return;",
-           "if (atomic_inc(a) > w) return;",
-           "if (get_sub_group_id()) return;",
-           "int x = 0; if (i) x = 1; if (x) return;",
-           "int x = 0; i && (x = 1); if (x) return;",
-           "int x = 0; set(&x); if (x) return;",
-           "int x = 0; set((int*)&x); if (x) return;",
-           "int x; (x) = i; if (x) return;",
-           "int2 x = 0; x.y += i; if (x.y) return;",
-           "int x[2]; x[0] = i; if (x[0]) return;",
-           "a += i; if (*a) return;",
-           "local int t[64]; local int* p = t + i; if (*p) return;",
-           "int x = 0; while (w--) { if (x) return; x = i; }",
-           "int j = 0; for (; j < w; ++j) if (a[j] == i) break; if (j == w) return;",
-           "for (int j = i; j < w; ++j) if (h) return;",
-           "do { if (h) return; } while (--w > i);",
-           "if (i) goto on; return; on:;",
-       }) {
-    BOOST_TEST(warns(code), code);
-  }
-}
-
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

@@ -8,7 +8,7 @@ namespace {
 
 using source::Cause;
 
-// A source after preprocessing, in the world where the compiler defines nothing.
+// A source after preprocessing, in the configuration where the compiler defines nothing.
 class Expansion {
  public:
   explicit Expansion(const std::string& text) : unit_({text}, options_) {
@@ -29,7 +29,7 @@ class Expansion {
 
  private:
   const source::BuildOptions options_{{}};
-  source::Unit unit_;
+  source::TranslationUnit unit_;
   source::ProgramDigest digest_{unit_};
   source::Preprocessor preprocessor_{unit_, digest_};
 };

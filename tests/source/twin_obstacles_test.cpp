@@ -137,6 +137,17 @@ BOOST_AUTO_TEST_CASE(passes_need_a_header_without_directives_and_a_program_witho
   BOOST_TEST(!has_passes("", "lock(a); } void lock(global int* a) { while (atom_xchg(a, 1));"));
 }
 
+BOOST_AUTO_TEST_CASE(passes_do_not_depend_on_how_the_loop_is_spelt) {
+  for (const char* loop : {
+           "for (idx i = get_global_id(0); i < w; i += get_global_size(0)) a[i] = 1;",
+           "for (int i = get_global_id(0); i < w; i = i + get_global_size(0)) a[i] = 1;",
+           "idx n = get_global_size(0); for (idx i = 0; (i < w); (i) = ((idx)n + i)) a[i] = 1;",
+           "for (int i = 0; i < w; i += get_global_size(0)) while (a[i]--) if (a[i] == h) break;",
+       }) {
+    BOOST_TEST(scan_k("typedef unsigned idx;" + k_with(loop)).safety.allows_passes, loop);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

@@ -123,6 +123,34 @@ BOOST_AUTO_TEST_CASE(extensions_of_c_that_work_within_one_item_are_understood) {
   BOOST_TEST(verdict_of(k_with("__auto_type i = get_local_id(0);")) == Verdict::group_dependent);
 }
 
+BOOST_AUTO_TEST_CASE(a_pragma_that_compilers_do_not_know_is_ignored) {
+  for (const std::string pragma :
+       {"\n#pragma promote_to_registers\n", "_Pragma(\"acme hot(3)\")"}) {
+    BOOST_TEST(verdict_of(pragma + k_with(pragma + "int t[4];")) == Verdict::splittable, pragma);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_barrier_settles_the_verdict_but_allows_no_more_than_unknown) {
+  for (const std::string& text :
+       {"__attribute__((acme_mode(1)))" + k_with("barrier(0);"),
+        k_with("mystery(); local int t[N];"), k_with("^{}; barrier(0);")}) {
+    const source::KernelScan kernel = scan_k(text);
+    BOOST_TEST(kernel.safety.verdict == Verdict::group_dependent, text);
+    BOOST_TEST((kernel.safety.has_side_effects && !kernel.safety.private_bytes), text);
+    BOOST_TEST(kernel.accesses.empty(), text);
+  }
+  BOOST_TEST(
+      !scan_k(k_with("for (int i = get_local_id(0); i < w; i += get_global_size(0)) mystery();"))
+           .safety.allows_passes);
+  BOOST_TEST(verdict_of(guarded_k_with("NDFIT_MASK_1D(in); barrier(0); mystery();")) ==
+             Verdict::unknown);
+}
+
+BOOST_AUTO_TEST_CASE(every_name_that_the_build_must_give_is_listed) {
+  BOOST_TEST(scan("kernel void k(global T* a) { a[N] = VALUE + N; f(); }").undeclared_names ==
+             (std::vector<std::string>{"T", "N", "VALUE"}));
+}
+
 BOOST_AUTO_TEST_CASE(an_inferred_type_has_the_size_of_its_initializer) {
   const auto bytes_with = [](const std::string& copy) {
     return scan_k(k_with("struct { int v[1000]; } s;" + copy)).safety.private_bytes.value();

@@ -1,67 +1,67 @@
 #include "source/analyze/grid_stride.hpp"
 
-#include <algorithm>
 #include <unordered_set>
+
+#include "source/parse/queries.hpp"
 
 namespace ndfit::source {
 namespace {
 
-using Names = std::unordered_set<std::string_view>;
+using Entities = std::unordered_set<const Entity*>;
 
-// No stride or loop condition is longer, and the limit keeps the search linear.
-constexpr std::size_t kMostExpressionTokens = 48;
-
-// The tokens up to the `;`, `,` or `)` that ends the expression with which they start.
-Span expression_at(Span tokens) {
-  tokens = tokens.up_to(kMostExpressionTokens);
-  std::size_t end = 0;
-  while (end < tokens.size() && !tokens[end].is(";") && !tokens[end].is(",") &&
-         !tokens[end].is(")")) {
-    end = tokens[end].is("(") ? tokens.past_group(end) : end + 1;
+// The variables in the conditions of loops.
+Entities counters_of(const Tree& function) {
+  Entities counters;
+  for (const Node& node : function.nodes) {
+    if (!node.is_loop()) continue;
+    for (const Node& tested : condition_of(node).subtree()) {
+      if (tested.is(Syntax::name)) counters.insert(tested.entity);
+    }
   }
-  return tokens.up_to(end);
-}
-
-bool mentions(Span expression, const Names& names) {
-  return std::any_of(expression.begin(), expression.end(),
-                     [&](const Token& token) { return names.count(token.text) != 0; });
-}
-
-// A size that is divided, as in `n / get_global_size(0)`, is a work-item's share and no stride.
-bool is_multiple_of_any(Span expression, const Names& sizes) {
-  const auto divides = [](const Token& token) { return token.is("/") || token.is("%"); };
-  return mentions(expression, sizes) && std::none_of(expression.begin(), expression.end(), divides);
-}
-
-// `tokens` start at a loop's keyword.
-Span condition_of(Span tokens) {
-  const Span header = tokens.from(2).up_to(2 * kMostExpressionTokens);
-  if (tokens[0].is("while")) return expression_at(header);
-  const Token* end_of_first_clause =
-      std::find_if(header.begin(), header.end(), [](const Token& token) { return token.is(";"); });
-  return expression_at(Span(end_of_first_clause, header.end()).from(1));
+  return counters;
 }
 
 }  // namespace
 
-unsigned find_grid_stride_loop(const Definition& kernel) {
-  Names sizes{"get_global_size", "ndfit_global_size", "get_num_groups"};
-  Names counters;  // The names in the conditions of loops.
-  const Span body = kernel.body;
-  for (std::size_t i = 0; i < body.size(); ++i) {
-    const Token& token = body[i];
-    if (token.is("for") || token.is("while")) {
-      for (const Token& tested : condition_of(body.from(i))) {
-        if (tested.is_name()) counters.insert(tested.text);
-      }
-    }
-    if (!token.is_name() || !(body[i + 1].is("=") || body[i + 1].is("+="))) continue;
+std::optional<LoopStep> as_loop_step(const Node& expression) {
+  if (!expression.is(Syntax::assignment) || !expression.first().is(Syntax::name)) return {};
+  const Node& index = expression.first();
+  const Node& value = expression.last();
+  if (expression.token().is("+=")) return LoopStep{&index, &value};
+  if (!expression.token().is("=") || !value.is(Syntax::binary) || !value.token().is("+")) return {};
+  const auto is_index = [&](const Node& term) {
+    return term.is(Syntax::name) && term.entity == index.entity;
+  };
+  if (is_index(value.first())) return LoopStep{&index, &value.last()};
+  if (is_index(value.last())) return LoopStep{&index, &value.first()};
+  return {};
+}
 
-    const Span value = expression_at(body.from(i + 2));
-    if (!is_multiple_of_any(value, sizes)) continue;
-    const bool is_a_step = body[i + 1].is("+=") || (value[0].is(token.text) && value[1].is("+"));
-    if (is_a_step && counters.count(token.text) != 0) return token.site().line;
-    sizes.insert(token.text);
+unsigned find_grid_stride_loop(const Tree& function) {
+  const Entities counters = counters_of(function);
+  if (counters.empty()) return 0;
+  Entities sizes;
+  NodeMap<bool> is_size(function);  // Or a multiple of one.
+  for (const Node& node : function.nodes) {
+    const Token& token = node.token();
+    if (node.is(Syntax::call)) {
+      is_size[node] = token.is("get_global_size") || token.is("get_num_groups");
+    } else if (node.is(Syntax::guard_size) ||
+               (node.is(Syntax::name) && sizes.count(node.entity) != 0)) {
+      is_size[node] = true;
+    }
+    // A size that is divided, as in `n / get_global_size(0)`, is a work-item's share and no stride.
+    if (node.is_expression() && !token.is("/") && !token.is("%")) {
+      for (const Node& child : node.children()) is_size[node] = is_size[node] || is_size[child];
+    }
+
+    const bool assigns = node.is(Syntax::assignment) || node.is(Syntax::declarator);
+    if (!assigns || !node.has_children() || !is_size[node.last()]) continue;
+    const auto step = as_loop_step(node);
+    if (step && is_size[*step->stride] && counters.count(step->index->entity) != 0) {
+      return step->index->token().site().line;
+    }
+    sizes.insert(node.is(Syntax::declarator) ? node.entity : node.first().entity);
   }
   return 0;
 }

@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <map>
 
-#include "source/uniform_returns.hpp"
-
 namespace ndfit::source {
 namespace {
 
-using Bodies = std::vector<const Declaration*>;
+using Bodies = std::vector<const Summary*>;
 
-bool takes_range(const Declaration* body) { return body->ends_with_range; }
+bool takes_range(const Summary* body) { return body->ends_with_range; }
 
 // The guard that every definition of the function starts with.
-std::optional<GuardLine> common_guard(const Bodies& bodies) {
-  const auto has_same_guard = [&](const Declaration* body) {
+std::optional<Guard> common_guard(const Bodies& bodies) {
+  const auto has_same_guard = [&](const Summary* body) {
     return body->guard && body->guard->place.is(bodies.front()->guard->place.text);
   };
   const bool is_common =
@@ -22,8 +20,22 @@ std::optional<GuardLine> common_guard(const Bodies& bodies) {
   return is_common ? bodies.front()->guard : std::nullopt;
 }
 
+std::vector<bool> common_floating_point(const Bodies& bodies) {
+  const std::vector<bool>& first = bodies.front()->is_floating_point;
+  const auto is_same = [&](const Summary* body) { return body->is_floating_point == first; };
+  return std::all_of(bodies.begin(), bodies.end(), is_same) ? first : std::vector<bool>();
+}
+
+// Past the parameters of one body, all counts as read and written anyway.
+std::vector<ArgumentAccess> accesses_of(const Bodies& bodies, const Accesses& accesses) {
+  std::vector<ArgumentAccess> each(
+      std::min(bodies.front()->parameter_count, kMaxFollowedParameters));
+  for (std::size_t i = 0; i < each.size(); ++i) each[i] = {accesses.read[i], accesses.written[i]};
+  return each;
+}
+
 // The guard means what it says only if the functions that it calls are the driver's.
-bool replaces_work_item_function(const Unit& unit, const Program& program) {
+bool replaces_work_item_function(const TranslationUnit& unit, const Program& program) {
   const std::array names{"get_global_id", "get_local_id", "get_group_id"};
   return std::any_of(names.begin(), names.end(), [&](std::string_view name) {
     const auto symbol = unit.find_symbol(name);
@@ -35,8 +47,8 @@ bool replaces_work_item_function(const Unit& unit, const Program& program) {
 // range.
 RangeIndex range_index_of(const Bodies& bodies, const Program& program) {
   std::map<std::size_t, bool> is_certain;  // by the number of parameters
-  for (const Declaration* body : bodies) {
-    const bool may_have_unseen_rival = !program.is_complete && !body->world.empty();
+  for (const Summary* body : bodies) {
+    const bool may_have_unseen_rival = !program.is_complete && !body->configuration.empty();
     bool& entry = is_certain.try_emplace(body->parameter_count, true).first->second;
     entry = entry && body->ends_with_range && !may_have_unseen_rival;
   }
@@ -48,7 +60,7 @@ RangeIndex range_index_of(const Bodies& bodies, const Program& program) {
 }
 
 bool may_miss_range(const Bodies& bodies, const RangeIndex& index) {
-  return std::any_of(bodies.begin(), bodies.end(), [&](const Declaration* body) {
+  return std::any_of(bodies.begin(), bodies.end(), [&](const Summary* body) {
     return body->ends_with_range && !(index == static_cast<unsigned>(body->parameter_count - 1));
   });
 }
@@ -64,7 +76,7 @@ Features with_guard_reads(Features features, const Bodies& bodies) {
 }
 
 // What would go wrong under padding in spite of the guard.
-const Evidence* defeats(const GuardLine& guard, const Features& features) {
+const Evidence* defeats(const Guard& guard, const Features& features) {
   if (guard.masks) return features.first_of({Feature::assembly, Feature::size});
   return features.first_of(
       {Feature::assembly, Feature::size, Feature::collective, Feature::group_count});
@@ -72,18 +84,19 @@ const Evidence* defeats(const GuardLine& guard, const Features& features) {
 
 }  // namespace
 
-KernelScan judge(const Function& function, const Unit& unit, const Program& program,
-                 const Reach& reach) {
-  const Bodies bodies = reach.bodies_of(function);
-  const Features features = with_guard_reads(reach.of(function), bodies);
+KernelScan judge(const Function& function, const TranslationUnit& unit, const Program& program,
+                 const Summaries& summaries, const CallGraph& graph) {
+  const Bodies bodies = graph.bodies_of(function);
+  const Features features = with_guard_reads(graph.of(function), bodies);
   const auto finding_of = [&](const Evidence* evidence) {
     Finding finding = unit.finding(evidence->cause, evidence->place);
-    finding.condition = reach.condition_of(function, evidence->feature);
+    finding.condition = graph.condition_of(function, evidence->feature);
     return finding;
   };
 
   KernelScan kernel;
   kernel.name = function.name.text;
+  kernel.is_kernel = function.is_kernel && function.has_body;
   kernel.range_index = range_index_of(bodies, program);
   const bool is_range_uncertain = may_miss_range(bodies, kernel.range_index);
   if (is_range_uncertain) {
@@ -98,14 +111,27 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
   if (features[Feature::opaque] != nullptr || bodies.empty()) {
     kernel.reason = bodies.empty() ? unit.finding(Cause::undefined_function, function.name)
                                    : finding_of(features[Feature::opaque]);
+    // These settle the verdict, whatever else the kernel does, and it allows no more than unknown.
+    // Of a kernel that takes the range, the user needs to hear what keeps it from being guarded.
+    const Evidence* group =
+        features.first_of({Feature::collective, Feature::group, Feature::group_count});
+    if (group != nullptr && !graph.is_part() &&
+        std::none_of(bodies.begin(), bodies.end(), takes_range)) {
+      kernel.safety.verdict = Verdict::group_dependent;
+      kernel.reason = finding_of(group);
+    }
     return kernel;
   }
 
-  kernel.is_floating_point = function.is_floating_point;
+  kernel.is_floating_point = common_floating_point(bodies);
+  if (features[Feature::assembly] == nullptr) {
+    kernel.accesses = accesses_of(bodies, graph.accesses_of(function));
+  }
   kernel.safety.has_relaxed_maths = unit.has_relaxed_maths();
   // Assembly, and a built-in that the scan does not know, could touch anything.
   kernel.safety.has_side_effects =
-      program.shared_variable || features.first_of({Feature::prints, Feature::assembly}) != nullptr;
+      summaries.shared_variable ||
+      features.first_of({Feature::prints, Feature::assembly}) != nullptr;
 
   kernel.polls = features[Feature::polls] != nullptr;
 
@@ -136,7 +162,7 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
   // that a group shares is not private at all. With no bound, a guarded kernel still gets the local
   // size that it is given, and otherwise no larger groups than the driver would make.
   if (features.first_of({Feature::assembly, Feature::written_struct}) == nullptr) {
-    kernel.safety.private_bytes = reach.private_bytes_of(function);
+    kernel.safety.private_bytes = graph.private_bytes_of(function);
   }
   if (guard && defeat == nullptr && wait == nullptr) {
     kernel.safety.verdict = Verdict::guarded;
@@ -153,38 +179,6 @@ KernelScan judge(const Function& function, const Unit& unit, const Program& prog
     kernel.reason = unit.finding(Cause::ids_only, function.name.site(), function.name.text);
   }
   return kernel;
-}
-
-const Token* return_before_barrier(const Definition& definition, const Unit& unit,
-                                   const Program& program, const Reach& reach) {
-  const auto is_collective = [&](const Token& name) {
-    const BuiltIn& built_in = unit.built_in(name.symbol);
-    const Function* function = program.find_function(name.symbol);
-    return built_in.feature == Feature::collective ||
-           (function != nullptr && reach.of(*function)[Feature::collective] != nullptr);
-  };
-  const auto find_other_than = [&](const std::set<const Token*>& harmless) -> const Token* {
-    const Span body = definition.body;
-    const Token* first_return = nullptr;
-    bool in_return = false;  // A barrier inside the returned expression comes before the return.
-    for (std::size_t i = 0; i < body.size(); ++i) {
-      const Token& token = body[i];
-      const auto guard = as_guard(token);
-      const bool returns = token.is("return") || (guard && !guard->masks);
-      if (first_return == nullptr && returns && harmless.count(&token) == 0) {
-        first_return = &token;
-        in_return = true;
-      }
-      if (token.is(";")) in_return = false;
-      const bool is_call = token.is_name() && body[i + 1].is("(");
-      if (first_return != nullptr && !in_return && is_call && is_collective(token))
-        return first_return;
-    }
-    return nullptr;
-  };
-  const Token* const any_return = find_other_than({});
-  if (any_return == nullptr || !definition.is_kernel) return any_return;
-  return find_other_than(uniform_returns(definition, unit, program));
 }
 
 }  // namespace ndfit::source

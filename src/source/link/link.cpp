@@ -3,8 +3,8 @@
 #include <deque>
 #include <unordered_map>
 
+#include "source/bytes.hpp"
 #include "source/digest.hpp"
-#include "source/parse/types.hpp"
 #include "source/word_list.hpp"
 
 namespace ndfit::source {

@@ -7,7 +7,7 @@
 namespace ndfit::source {
 
 /// `scans` has one entry for each function of the program, in order.
-std::vector<Routine> routines_of(std::vector<KernelScan> scans, Unit& unit, const Program& program,
-                                 const Reach& reach);
+std::vector<Routine> routines_of(std::vector<KernelScan> scans, TranslationUnit& unit,
+                                 const Program& program, const CallGraph& graph);
 
 }  // namespace ndfit::source

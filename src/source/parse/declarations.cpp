@@ -2,209 +2,219 @@
 #include <algorithm>
 
 #include "source/parse/parser.hpp"
+#include "source/parse/queries.hpp"
+#include "source/parse/typing.hpp"
 
 namespace ndfit::source {
 
-using Form = Type::Form;
+using Kind = Type::Kind;
 
 bool Parser::starts_type(std::size_t ahead) const {
   const Token& token = peek(peek(ahead).is("__extension__") ? ahead + 1 : ahead);
   if (!token.is_name()) return false;
   const BuiltIn& meaning = built_in(token);
   if (meaning.role == Role::keyword) return meaning.keyword <= Keyword::attribute;
-  if (const Entity* entity = names_.find(token.symbol)) return entity->sort == Entity::Sort::type;
+  if (const Entity* entity = names_.find(token.symbol)) return entity->kind == Entity::Kind::type;
   return meaning.role == Role::type;
 }
 
 void Parser::declaration() {
+  const Mark start = mark();
   if (accept("_Static_assert")) {
     skip_parentheses();
-    return expect(";");
-  }
-  const Specifiers common = specifiers();
-  if (accept(";")) return;
-  for (bool is_first = true; is_first || accept(","); is_first = false) {
-    const Declarator declared = declarator(common, true);
-    if (common.is_typedef) {
-      Entity type{Entity::Sort::type, declared.type};
-      type.is_shared = common.is_shared && !declared.has_pointer;
-      type.is_const = common.is_const && !declared.has_pointer;
-      type.is_volatile = declared.is_volatile;
-      declare(*declared.name, type);
-    } else if (declared.type->form == Form::function) {
-      declare_function(common, declared);
-      if (is_first && names_.depth() == 0 && peek().is("{"))
-        return define_function(common, declared);
-    } else {
-      declare_variable(common, declared);
+  } else {
+    const Specifiers common = specifiers();
+    wrap_in_type(start);
+    for (bool is_first = true; is_first ? !peek().is(";") : accept(","); is_first = false) {
+      const Mark own = mark();
+      const Declarator declared = declarator(common, /*needs_name=*/true);
+      const bool is_function = declared.type->is(Kind::function) && !common.is_typedef;
+      if (is_function) {
+        declare_function(common, declared);
+      } else if (common.extern_word != nullptr) {
+        add_word(*common.extern_word);
+      }
+      wrap_in_type(own);
+      if (common.is_typedef) {
+        add_declarator(own, *declared.name, declare(*declared.name, Entity::Kind::type, declared));
+      } else if (!is_function) {
+        variable(own, common, declared);
+      } else if (is_first && names_.depth() == 0 && peek().is("{")) {
+        return define_function(start, common, declared);
+      }
     }
   }
   expect(";");
+  add_node(start, Syntax::declaration, *start.token);
 }
 
-void Parser::declare_variable(const Specifiers& specifiers, const Declarator& declarator) {
-  const Token& name = *declarator.name;
-  if (specifiers.extern_word != nullptr) note(Feature::opaque, *specifiers.extern_word);
-  if (name.is(kRangeName)) note(Feature::foreign_range, name);
-  const bool outlives_launch = names_.depth() == 0 || specifiers.is_static;
-  const bool can_change =
-      !(declarator.has_pointer ? declarator.pointer_is_const : specifiers.is_const);
-  if (outlives_launch && can_change && !program_.shared_variable) program_.shared_variable = name;
-  const Type* type = declarator.type;
-  const auto declare_as = [&](const Constant& value, bool is_volatile) {
-    const bool is_private = !outlives_launch && !specifiers.is_shared;
-    Entity variable{Entity::Sort::value, type, value};
-    variable.is_volatile = is_private ? may_be_shared_volatile(is_volatile, type) : is_volatile;
-    declare(name, variable);
-  };
-  declare_as({}, declarator.is_volatile);
+// Most specifiers and declarators leave no node, and then they get none around it.
+void Parser::wrap_in_type(const Mark& start) {
+  if (tree_.nodes.size() > start.node) add_node(start, Syntax::type, *start.token);
+}
+
+void Parser::variable(const Mark& start, const Specifiers& specifiers,
+                      const Declarator& declarator) {
+  Entity& entity = declare(*declarator.name, Entity::Kind::variable, declarator);
+  entity.outlives_launch = entity.outlives_launch || specifiers.is_static;
   if (accept("=")) {
-    const std::size_t polls = polls_;
-    const Operand initial = initializer(type);
-    if (specifiers.is_inferred && declarator.steps.empty()) {
-      const bool decays = initial.type->form == Form::array;
-      type = types_.with(decays ? types_.pointer_to(initial.type->element) : initial.type,
-                         declarator.attributes);
+    entity.type = initializer(declarator.type);
+    if (specifiers.is_inferred && declarator.derivations.empty()) {
+      const Type* type = types_.with(value_type_of(last_node(), types_), declarator.attributes);
+      static_cast<QualifiedType&>(entity) = inferred_from(last_node(), {type, entity.qualifiers});
     }
-    const bool is_fixed = specifiers.is_const && !declarator.has_pointer;
-    const Constant value = is_fixed ? type->convert(initial.value) : std::nullopt;
-    if (type->awaits_length) type = initial.type;
-    const bool infers_volatile = specifiers.is_inferred && polls_ > polls;
-    if (value || type != declarator.type || infers_volatile) {
-      declare_as(value, declarator.is_volatile || infers_volatile);
+    if (entity.qualifiers.is_const && !entity.qualifiers.is_volatile) {
+      entity.value = entity.type->convert(constant_value(last_node()));
     }
   }
-  if (!specifiers.is_shared || declarator.has_pointer) add_to_frame(type);
+  add_declarator(start, *declarator.name, entity);
 }
 
-// No other work-item can change a private number, so a private variable counts only if it may
-// hold a pointer.
-bool Parser::may_be_shared_volatile(bool is_volatile, const Type* type) {
-  if (type->form == Form::array) type = type->element;
-  const bool is_number =
-      (type->form == Form::scalar || type->form == Form::vector) && type->is_exact;
-  return is_volatile && !is_number;
+// A type that is not known may hide a pointer to something volatile.
+QualifiedType Parser::inferred_from(const Node& node, QualifiedType type) const {
+  if (type.type->is_arithmetic()) return type;
+  for (const Node& part : node.subtree()) {
+    unit_.budget.spend();
+    if (part.type->leads_to_volatile || part.qualifiers.is_volatile) {
+      type.qualifiers.is_volatile = true;
+    }
+  }
+  return type;
 }
 
-// For an array that awaits its length, the result has the completed type.
-Parser::Operand Parser::initializer(const Type* type) {
-  if (peek().is("{")) return braced_initializer(type);
-  Operand operand = assignment();
-  if (!type->awaits_length) return operand;
-  const bool is_string = operand.type->form == Form::array;
-  return {types_.array_of(type->element, is_string ? operand.type->size : std::nullopt,
-                          operand.type->is_exact)};
+// Gives the type, which it completes if that is an array that awaits its length.
+const Type* Parser::initializer(const Type* type) {
+  if (peek().is("{")) return initializer_list(type);
+  assignment();
+  if (!type->awaits_length) return type;
+  const Type& given = *last_node().type;
+  const bool is_string = given.is(Kind::array);
+  return types_.array_of(type->element, is_string ? given.size : std::nullopt, given.is_exact);
 }
 
-Parser::Operand Parser::braced_initializer(const Type* type) {
+const Type* Parser::initializer_list(const Type* type) {
   const Nesting nesting(depth_, kMaxDepth);
+  const Mark start = mark();
   Bytes index = 0;
   Bytes length = 0;
   bool is_exact = true;
   expect("{");
   while (!accept("}")) {
-    const std::size_t start = at_;
-    while (peek().is(".") || peek().is("[")) {
-      const bool is_outermost = at_ == start;
-      if (take().is(".")) {
-        take_name();
-        continue;
-      }
-      Bytes designated = as_count(assignment().value);
-      if (accept("...")) designated = as_count(assignment().value);
-      expect("]");
-      if (is_outermost) index = designated;
-    }
-    if (at_ != start) expect("=");
-
+    const Mark own = mark();
+    const bool is_designated = peek().is(".") || peek().is("[");
+    if (is_designated) designators(index);
     const bool is_braced = peek().is("{");
-    const Type* item = initializer(types_.unbounded()).type;
-    const Form form = item->form;
-    // Without braces, several items may fill one element, or one string many.
-    const Form wanted = type->awaits_length ? type->element->form : form;
-    const bool fills_characters = form == Form::array && wanted == Form::scalar && !is_braced;
-    index = sum(index, fills_characters ? item->size : 1);
-    is_exact =
-        is_exact && !fills_characters && (is_braced || wanted == Form::pointer || wanted == form);
-    length = larger(length, index);
+    initializer(types_.unknown());
+    if (type->awaits_length) {
+      // Without braces, several items may fill one element, or one string many.
+      const Type& item = *last_node().type;
+      const Type& wanted = *type->element;
+      const bool is_scalar = !wanted.is(Kind::vector) && wanted.is_arithmetic();
+      const bool fills_characters = item.is(Kind::array) && is_scalar;
+      const bool fills_one = is_braced || is_scalar || wanted.is(Kind::pointer) || &wanted == &item;
+      index = sum(index, fills_characters ? item.size : 1);
+      is_exact = is_exact && fills_one && !fills_characters;
+      length = larger(length, index);
+    }
+    if (is_designated) add_node(own, Syntax::designation, *own.token);
     if (!peek().is("}")) expect(",");
   }
-  return {type->awaits_length ? types_.array_of(type->element, length, is_exact) : type};
+  add_node(start, Syntax::initializer_list, *start.token);
+  return type->awaits_length ? types_.array_of(type->element, length, is_exact) : type;
+}
+
+// Reads up to the "=". An outermost "[4]" sets the index.
+void Parser::designators(Bytes& index) {
+  for (bool is_outermost = true; peek().is(".") || peek().is("["); is_outermost = false) {
+    const Mark start = mark();
+    if (take().is(".")) {
+      add_leaf(Syntax::designator, take_name());
+      continue;
+    }
+    Bytes designated = as_count(constant_expression());
+    if (accept("...")) designated = as_count(constant_expression());
+    expect("]");
+    add_node(start, Syntax::designator, *start.token);
+    if (is_outermost) index = designated;
+  }
+  expect("=");
 }
 
 Parser::Declarator Parser::declarator(const Specifiers& specifiers, bool needs_name) {
   Declarator declared;
   declared.attributes = specifiers.attributes;
-  declared.is_volatile = specifiers.is_volatile;
-  declarator_steps(declared, needs_name);
+  derivations(declared, needs_name);
   attributes(declared.attributes);
   if (built_in(peek()).keyword == Keyword::asm_word) {
     declared.label = &take();
-    note(Feature::opaque, *declared.label);
+    add_leaf(Syntax::asm_label, *declared.label);
     skip_parentheses();
     attributes(declared.attributes);
   }
 
-  const Type* type = specifiers.type;
-  for (const auto& [form, length, awaits_length] : declared.steps) {
-    if (form == Form::pointer) type = types_.pointer_to(type);
-    if (form == Form::function) type = types_.function_returning(type);
-    if (form != Form::array) continue;
-    type = awaits_length ? types_.array_awaiting_length(type) : types_.array_of(type, length);
+  QualifiedType derived = specifiers;
+  for (const auto& [kind, qualifiers, length, awaits_length] : declared.derivations) {
+    if (kind == Kind::pointer) derived = {types_.pointer_to(derived), qualifiers};
+    if (kind == Kind::function) derived = {types_.function_returning(derived.type)};
+    if (kind != Kind::array) continue;
+    derived.type = awaits_length ? types_.array_awaiting_length(derived.type)
+                                 : types_.array_of(derived.type, length);
   }
-  declared.type = type->form == Form::function ? type : types_.with(type, declared.attributes);
+  const bool is_function = derived.type->is(Kind::function);
+  declared.type = is_function ? derived.type : types_.with(derived.type, declared.attributes);
+  declared.qualifiers = derived.qualifiers;
+  if (!declared.type->is_known() && derived.type->leads_to_volatile) {
+    declared.qualifiers.is_volatile = true;
+  }
   return declared;
 }
 
-// Appends the steps in the order in which they apply to the specifiers' type. In "*(*f)[4]" that
-// is the first star, then the array, then the star inside the parentheses.
-void Parser::declarator_steps(Declarator& declarator, bool needs_name) {
+// Appends them in the order in which they apply to the specifiers' type. In "*(*f)[4]" that is the
+// first star, then the array, then the star inside the parentheses.
+void Parser::derivations(Declarator& declarator, bool needs_name) {
   const Nesting nesting(depth_, kMaxDepth);
   attributes(declarator.attributes);
   while (accept("*")) {
-    declarator.steps.push_back({Form::pointer});
-    declarator.has_pointer = true;
-    Specifiers qualifiers;
-    qualifiers.attributes = declarator.attributes;
-    while (take_qualifier(qualifiers)) {
+    Specifiers own;
+    own.attributes = declarator.attributes;
+    while (take_qualifier(own)) {
     }
-    declarator.attributes = qualifiers.attributes;
-    declarator.pointer_is_const = qualifiers.is_const;
-    declarator.is_volatile = declarator.is_volatile || qualifiers.is_volatile;
+    declarator.attributes = own.attributes;
+    declarator.derivations.push_back({Kind::pointer, own.qualifiers});
   }
 
-  const auto outer_steps = static_cast<std::ptrdiff_t>(declarator.steps.size());
+  const auto outer_count = static_cast<std::ptrdiff_t>(declarator.derivations.size());
   if (peek().is("(") && (needs_name || !(peek(1).is(")") || starts_type(1)))) {
     take();
-    declarator_steps(declarator, needs_name);
+    derivations(declarator, needs_name);
     expect(")");
   } else if (needs_name || (peek().is_name() && built_in(peek()).role != Role::keyword)) {
     declarator.name = &take_declared_name();
   }
 
   while (peek().is("[") || peek().is("(")) {
-    unit_.budget.spend(declarator.steps.size());
+    unit_.budget.spend(declarator.derivations.size());
     const std::size_t start = at_;
-    Step step{Form::function};
+    Derivation derivation{Kind::function};
     if (peek().is("[")) {
-      step = array_step();
+      derivation = array_derivation();
     } else if (std::vector<Parameter> list = parameter_list();
                declarator.parameter_tokens.empty()) {
       declarator.parameters = std::move(list);
       declarator.parameter_tokens = tokens_.up_to(at_).from(start);
     }
-    declarator.steps.insert(declarator.steps.begin() + outer_steps, step);
+    declarator.derivations.insert(declarator.derivations.begin() + outer_count, derivation);
   }
 }
 
-Parser::Step Parser::array_step() {
+Parser::Derivation Parser::array_derivation() {
   expect("[");
-  for (Specifiers qualifiers; take_qualifier(qualifiers);) {
+  for (Specifiers ignored; take_qualifier(ignored);) {
   }
-  if (accept("]")) return {Form::array, std::nullopt, true};
-  const Bytes length = as_count(assignment().value);
+  if (accept("]")) return {Kind::array, {}, std::nullopt, /*awaits_length=*/true};
+  const Bytes length = as_count(constant_expression());
   expect("]");
-  return {Form::array, length};
+  return {Kind::array, {}, length};
 }
 
 std::vector<Parser::Parameter> Parser::parameter_list() {
@@ -215,25 +225,29 @@ std::vector<Parser::Parameter> Parser::parameter_list() {
   open_scope();
   do {
     if (accept("...")) break;
-    const Specifiers common = specifiers();
-    const Declarator declared = declarator(common, false);
-    const Type* type = declared.type;
-    if (type->form == Form::array || type->form == Form::function) {
-      type = types_.pointer_to(type->element);
+    const std::size_t start = at_;
+    const Declarator declared = declarator(specifiers(), /*needs_name=*/false);
+    QualifiedType type = declared;
+    if (type.type->is(Kind::array) || type.type->is(Kind::function)) {
+      type = {types_.pointer_to({type.type->element, type.qualifiers})};
     }
-    if (declared.name != nullptr) declare(*declared.name, {Entity::Sort::value, type});
-    parameters.push_back({declared.name, type, common.is_const, declared.is_volatile});
+    // Compilers let an image stand in the global space, but the parameter itself is private.
+    type.qualifiers.space = AddressSpace::unnamed;
+    if (declared.name != nullptr) declare(*declared.name, Entity::Kind::variable, type);
+    parameters.push_back({type, declared.name, tokens_.up_to(at_).from(start)});
   } while (accept(","));
   close_scope();
   expect(")");
   return parameters;
 }
 
-const Type* Parser::type_name() {
-  const Declarator declared = declarator(specifiers(), false);
+void Parser::type_name() {
+  const Mark start = mark();
+  const Declarator declared = declarator(specifiers(), /*needs_name=*/false);
   if (declared.name != nullptr) fail();
-  if (declared.is_volatile) ++polls_;
-  return declared.type;
+  Node& node = add_node(start, Syntax::type, *start.token);
+  node.type = declared.type;
+  node.qualifiers = declared.qualifiers;
 }
 
 }  // namespace ndfit::source

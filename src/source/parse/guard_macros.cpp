@@ -27,7 +27,7 @@ class Patterns {
     Preprocessor preprocessor(unit_, unused);
     preprocessor.run();
     Expander expander(unit_, preprocessor.macros());
-    unit_.worlds.for_each(kMaxWorlds, [&] {
+    unit_.configurations.for_each(kMaxConfigurations, [&] {
       expander.start(preprocessor.passages(), {});
       const Token* site = nullptr;
       for (Token token; expander.next(token); site = token.expanded_at) {
@@ -52,7 +52,7 @@ class Patterns {
   }
 
   const BuildOptions options_{{}};
-  Unit unit_{{guard_source() + std::string(kUses)}, options_};
+  TranslationUnit unit_{{guard_source() + std::string(kUses)}, options_};
 };
 
 // Such as "0", "inside" or "(uint)i + 1". It holds no call, so it may be read once for all copies.
@@ -95,17 +95,17 @@ std::size_t fold_one(Span tokens, Tokens& out) {
   for (const Pattern& pattern : patterns.all) {
     const auto found = match(pattern, tokens);
     if (!found) continue;
-    const auto append = [&](std::string_view text, Kind kind) {
+    const auto append = [&](std::string_view text, TokenKind kind) {
       Token& token = out.emplace_back(tokens[0].site());
       token.text = text;
       token.kind = kind;
       token.symbol = 0;
     };
-    append(pattern.name, Kind::guard);
+    append(pattern.name, TokenKind::guard);
     if (!found->argument.empty()) {
-      append("(", Kind::punctuator);
+      append("(", TokenKind::punctuator);
       out.insert(out.end(), found->argument.begin(), found->argument.end());
-      append(")", Kind::punctuator);
+      append(")", TokenKind::punctuator);
     }
     return found->length;
   }
@@ -121,8 +121,25 @@ bool may_start_expansion(Span tokens, const Token& before) {
 
 }  // namespace
 
+// The macro's own name is left where guard.cl is missing from what the scan was given.
+bool ends_with_range(Span parameters) {
+  const Token& last = parameters[parameters.size() - 2];
+  return last.is("NDFIT_RANGE") ||
+         (last.is(kRangeName) && parameters[parameters.size() - 3].is("uint16"));
+}
+
+std::optional<Guard> as_guard(const Token& token) {
+  if (token.kind != TokenKind::guard) return std::nullopt;
+  for (const std::string_view prefix : {"NDFIT_GUARD_", "NDFIT_MASK_"}) {
+    if (!starts_with(token.text, prefix)) continue;
+    const auto dims = static_cast<unsigned>(token.text[prefix.size()] - '0');
+    return Guard{token, dims, prefix == "NDFIT_MASK_"};
+  }
+  return std::nullopt;
+}
+
 std::optional<Tokens> fold_guard_macros(Span tokens) {
-  const auto is_range = [](const Token& token) { return token.is("ndfit_range"); };
+  const auto is_range = [](const Token& token) { return token.is(kRangeName); };
   if (std::none_of(tokens.begin(), tokens.end(), is_range)) return std::nullopt;
   Tokens folded;
   for (std::size_t i = 0; i < tokens.size();) {

@@ -1,34 +1,41 @@
-// A function's tokens after its macros are expanded, and the advice that is read from them.
+// Finds declarations and functions by their brackets alone: before the parser has read them, or
+// where it could not.
 #pragma once
 
-#include <optional>
-#include <unordered_map>
+#include <string>
 
-#include "model/kernel.hpp"
-#include "source/built_ins.hpp"
 #include "source/tokenize/token.hpp"
 
 namespace ndfit::source {
 
-struct Definition {
-  const Token* name = nullptr;
-  bool is_kernel = false;
-  Span header;      ///< Everything before the body.
-  Span parameters;  ///< With their parentheses.
-  Span body;        ///< With its braces.
-  Span
-      preceding{};  ///< The file-scope tokens between the previous function's body and this header.
+/// A declaration ends at a semicolon outside all brackets, or with a function's body.
+class DeclarationEnd {
+ public:
+  /// Give it each token in turn.
+  bool is_at(const Token& token);
+
+  bool is_paired() const { return is_paired_ && open_.empty(); }
+
+ private:
+  void take_outer(const Token& token, char punctuator);
+
+  std::string open_;  // the brackets that must still close
+  bool is_paired_ = true;
+  bool in_body_ = false;
+  bool has_initializer_ = false;
+  bool after_tag_word_ = false;
+  bool after_attribute_ = false;
 };
 
-/// Finds what looks like functions, in tokens that the parser did not understand.
-std::vector<Definition> find_definitions(Span tokens);
+/// What looks like a function's definition.
+struct Outline {
+  const Token* name = nullptr;
+  bool is_kernel = false;
+  Span parameters;  ///< With their parentheses.
 
-std::size_t count_parameters(Span parameters);
+  std::size_t parameter_count() const;
+};
 
-/// The extents of its reqd_work_group_size if they are plain numbers, or zeros.
-Extent required_local(const Definition& definition);
-
-/// The value of an integer literal.
-std::optional<std::size_t> integer_of(const Token& token);
+std::vector<Outline> find_outlines(Span tokens);
 
 }  // namespace ndfit::source

@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "source/cutter.hpp"
 #include "source/parse/guard_macros.hpp"
+#include "source/parse/outline.hpp"
 #include "source/parse/parser.hpp"
 #include "source/preprocess/merged_branches.hpp"
 #include "source/preprocess/pragmas.hpp"
@@ -17,19 +17,22 @@ namespace {
 constexpr std::size_t kMaxGrowthOfDeclaration = 1000000;
 constexpr std::size_t kMaxGrowthOfDefinitions = 1000000;
 
-// The worlds of one for_each never overlap, and each answer halves a world's share.
-bool covers_everything(const Condition& worlds) {
+// The configurations of one for_each never overlap, and each answer halves a configuration's share.
+bool covers_everything(const Condition& configurations) {
   double share = 0;
-  for (const World& world : worlds) share += std::ldexp(1, -static_cast<int>(world.size()));
+  for (const Configuration& configuration : configurations)
+    share += std::ldexp(1, -static_cast<int>(configuration.size()));
   return share >= 1;
 }
 
 class Reader {
  public:
-  Reader(Unit& unit, const Preprocessor& preprocessor, Program& program)
+  Reader(TranslationUnit& unit, const Preprocessor& preprocessor, Program& program,
+         const TreeVisitor& visit)
       : unit_(unit),
         passages_(preprocessor.passages()),
         program_(program),
+        visit_(visit),
         expander_(unit, preprocessor.macros()),
         parser_(unit, preprocessor.macros(), program) {}
 
@@ -38,12 +41,11 @@ class Reader {
     while (!starts_.empty() && starts_.begin()->first.passage < passages_.size()) {
       auto [start, where] = std::move(*starts_.begin());
       starts_.erase(starts_.begin());
-      // To read a declaration in more worlds than it has can only make a verdict stricter.
+      // To read a declaration in more configurations than it has can only make a verdict stricter.
       if (covers_everything(where)) where = always();
       try {
-        kept_names_.clear();
-        is_first_world_ = true;
-        if (!read_in_all_worlds(passages_, start, where)) read_merged(start, where);
+        kept_functions_.clear();
+        if (!read_in_all_configurations(passages_, start, where)) read_merged(start, where);
       } catch (const TooComplex& limit) {
         const Token& place = passages_[start.passage].tokens[start.token];
         unit_.give_up(unit_.finding(Cause::too_complex, place, limit.what));
@@ -54,18 +56,18 @@ class Reader {
 
  private:
   // False if there are too many.
-  bool read_in_all_worlds(const std::vector<Passage>& passages, Position start,
-                          const Condition& where) {
+  bool read_in_all_configurations(const std::vector<Passage>& passages, Position start,
+                                  const Condition& where) {
     std::map<Position, Condition> ends;
-    const bool is_complete = unit_.worlds.for_each(kMaxWorlds, [&] {
-      if (!unit_.worlds.holds(where)) return;
+    const bool is_complete = unit_.configurations.for_each(kMaxConfigurations, [&] {
+      if (!unit_.configurations.holds(where)) return;
       const Position end = read_from(passages, start);
-      ends[end].push_back(unit_.worlds.current());
+      ends[end].push_back(unit_.configurations.current());
     });
     if (!is_complete) return false;
-    for (const auto& [end, worlds] : ends) {
-      const Condition& arriving = ends.size() == 1 ? where : worlds;
-      for (const World& world : arriving) unit_.budget.spend(world.size());
+    for (const auto& [end, configurations] : ends) {
+      const Condition& arriving = ends.size() == 1 ? where : configurations;
+      for (const Configuration& configuration : arriving) unit_.budget.spend(configuration.size());
       starts_[end].insert(starts_[end].end(), arriving.begin(), arriving.end());
     }
     return true;
@@ -74,21 +76,17 @@ class Reader {
   // Only the parser can confirm that the merged branches are whole statements.
   void read_merged(Position start, const Condition& where) {
     const auto merged =
-        merge_branches(passages_, start.passage + 1, unit_.budget, program_.kept_tokens);
-    const std::size_t first = program_.declarations.size();
-    bool is_understood = read_in_all_worlds(merged, start, where);
-    for (std::size_t i = first; i < program_.declarations.size(); ++i) {
-      for (const Evidence& evidence : program_.declarations[i].evidence) {
-        if (evidence.feature == Feature::opaque) is_understood = false;
-      }
+        merge_branches(passages_, start.passage + 1, unit_.budget, program_.merged_tokens);
+    has_understood_all_ = true;
+    if (!read_in_all_configurations(merged, start, where) || !has_understood_all_) {
+      throw TooComplex{"the number of compilers' macros in one declaration"};
     }
-    if (!is_understood) throw TooComplex{"the number of compilers' macros in one declaration"};
   }
 
   // Reads on until a declaration ends outside any macro, and returns that place.
   Position read_from(const std::vector<Passage>& passages, Position start) {
     const Passage& first = passages_[start.passage];
-    if (!unit_.worlds.holds(*first.where)) return {start.passage + 1, 0};
+    if (!unit_.configurations.holds(*first.where)) return {start.passage + 1, 0};
     expander_.start(passages, start);
     do {
       const bool is_paired = expand_declaration();
@@ -100,14 +98,13 @@ class Reader {
       }
       take_declaration();
     } while (!expander_.is_between_macros());
-    is_first_world_ = false;
     return expander_.position();
   }
 
   bool expand_declaration() {
     tokens_ = {};
     copy_.clear();
-    Cutter cutter;
+    DeclarationEnd end;
     for (Token token; expander_.next(token);) {
       if (token.is("_Pragma")) {
         take_pragma_operator(token);
@@ -117,9 +114,9 @@ class Reader {
         throw TooComplex{"the expansion of one declaration"};
       }
       append(token);
-      if (cutter.is_last(token)) break;
+      if (end.is_at(token)) break;
     }
-    return cutter.is_paired();
+    return end.is_paired();
   }
 
   // Until a macro or a directive interrupts it, a declaration is read where it lies in its file.
@@ -143,7 +140,7 @@ class Reader {
     Token literal;
     Token close;
     const bool is_well_formed = expander_.next(open) && open.is("(") && expander_.next(literal) &&
-                                literal.kind == Kind::literal && literal.text.size() >= 2 &&
+                                literal.kind == TokenKind::literal && literal.text.size() >= 2 &&
                                 expander_.next(close) && close.is(")");
     if (!is_well_formed) return give_up(word, "_Pragma");
     unit_.budget.spend(literal.text.size());
@@ -153,87 +150,98 @@ class Reader {
 
   void take_declaration() {
     if (tokens_.size() == 1 && tokens_[0].is(";")) return;
-    if (const auto definition = parser_.parse(tokens_)) return keep(*definition);
-    // Even with no verdict, a kernel is listed and gets its range.
-    const auto found = unit_.obstacle ? find_definitions(tokens_) : std::vector<Definition>();
-    if (found.empty() && is_first_world_ && has_room()) {
-      preceding_.insert(preceding_.end(), tokens_.begin(), tokens_.end());
+    const std::size_t entity_count = program_.local_entities.size();
+    Tree tree = parse();
+    has_understood_all_ = has_understood_all_ && tree.is_understood;
+    hand_on(tree);
+    if (tree.function == nullptr && unit_.obstacle) take_outlines();
+    if (tree.function != nullptr && (unit_.obstacle || !tree.is_unbuildable)) {
+      tree.function->has_body = true;
+    }
+
+    const bool has_room = kept_count_ <= unit_.token_count() + kMaxGrowthOfDefinitions;
+    if (tree.root().is(Syntax::function) && has_room &&
+        kept_functions_.insert(tree.function).second) {
       kept_count_ += tokens_.size();
-    }
-    for (const Definition& definition : found) {
-      Declaration& declaration = program_.declarations.back();
-      declaration.has_body = true;
-      declaration.parameter_count = count_parameters(definition.parameters);
-      declaration.ends_with_range = ends_with_range(definition.parameters);
-      program_.function_for(named(*definition.name))
-          .declarations.push_back(program_.declarations.size() - 1);
-      keep(definition);
+      if (!copy_.empty()) tree.own_tokens = std::exchange(copy_, {});
+      Function& function = *tree.function;
+      function.definitions.push_back(&program_.kept_trees.emplace_back(std::move(tree)));
+    } else {
+      program_.local_entities.resize(entity_count);
     }
   }
 
-  Token named(Token name) {
+  Tree parse() try { return parser_.parse(tokens_); } catch (const TooComplex&) {
+    take_outlines();
+    throw;
+  }
+
+  void hand_on(const Tree& tree) {
+    visit_(tree);
+    ++program_.tree_count;
+  }
+
+  // Even with no verdict, a kernel is listed and gets its range.
+  void take_outlines() {
+    for (const Outline& outline : find_outlines(tokens_)) {
+      Tree tree;
+      tree.number = program_.tree_count;
+      tree.function = &list(outline);
+      tree.function->declarations.push_back(tree.number);
+      tree.parameter_tokens = outline.parameters;
+      tree.parameter_count = outline.parameter_count();
+      TreeBuilder(tree.nodes)
+          .add({0, outline.name}, outline.name + 1, Syntax::not_understood, *outline.name)
+          .type = program_.types.unknown();
+      hand_on(tree);
+    }
+  }
+
+  Function& list(const Outline& outline) {
+    Token name = *outline.name;
     name.symbol = unit_.intern(name.text);
-    return name;
-  }
-
-  bool has_room() const { return kept_count_ <= unit_.token_count() + kMaxGrowthOfDefinitions; }
-
-  // Keeps a definition, if it is the first world's. Past a limit it copies no body.
-  void keep(const Definition& definition) {
-    if (!kept_names_.insert(definition.name->text).second) return;
-    Definition& kept = program_.definitions.emplace_back(definition);
-    if (!preceding_.empty()) {
-      kept.preceding = program_.kept_tokens.emplace_back(std::exchange(preceding_, {}));
-    }
-    if (copy_.empty()) return;
-    const Token* const first = definition.header.begin();
-    const Span copy = program_.kept_tokens.emplace_back(
-        first, has_room() ? definition.body.end() : definition.body.begin());
-    kept_count_ += copy.size();
-    kept.name = &copy[static_cast<std::size_t>(definition.name - first)];
-    for (Span* part : {&kept.header, &kept.parameters, &kept.body}) {
-      *part = copy.from(static_cast<std::size_t>(part->begin() - first)).up_to(part->size());
-    }
+    Function& function = program_.function_for(name);
+    function.has_body = true;
+    function.is_kernel = function.is_kernel || outline.is_kernel;
+    return function;
   }
 
   void list_plainly_from(Position start) {
     program_.is_complete = false;
-    Tokens& rest = program_.kept_tokens.emplace_back();
+    Tokens rest;
     for (; start.passage < passages_.size(); start = {start.passage + 1, 0}) {
       const Span tokens = passages_[start.passage].tokens.from(start.token);
       if (rest.size() > unit_.token_count()) break;
       rest.insert(rest.end(), tokens.begin(), tokens.end());
     }
-    for (const Definition& definition : find_definitions(rest)) {
-      program_.function_for(*definition.name);
-      program_.definitions.push_back(definition);
-    }
+    for (const Outline& outline : find_outlines(rest)) list(outline);
   }
 
   void give_up(const Token& place, std::string_view what) {
     if (unit_.obstacle) return;
-    unit_.give_up_where({unit_.worlds.current()},
+    unit_.give_up_where({unit_.configurations.current()},
                         unit_.finding(Cause::not_understood, place, what));
   }
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   const std::vector<Passage>& passages_;
   Program& program_;
+  const TreeVisitor& visit_;
   Expander expander_;
   Parser parser_;
-  std::map<Position, Condition> starts_;  // where a declaration starts, and in which worlds
+  std::map<Position, Condition> starts_;  // where a declaration starts, and in which configurations
   Span tokens_;                           // of the current declaration
   Tokens copy_;                           // holds them, unless they lie in one piece in a file
-  std::set<std::string_view> kept_names_;
-  Tokens preceding_;
-  bool is_first_world_ = true;
-  std::size_t kept_count_ = 0;
+  std::set<const Function*> kept_functions_;  // of those that the current declaration defines
+  std::size_t kept_count_ = 0;                // of their tokens, and those of all before them
+  bool has_understood_all_ = true;
 };
 
 }  // namespace
 
-void read_program(Unit& unit, const Preprocessor& preprocessor, Program& program) {
-  Reader(unit, preprocessor, program).run();
+void read_program(TranslationUnit& unit, const Preprocessor& preprocessor, Program& program,
+                  const TreeVisitor& visit) {
+  Reader(unit, preprocessor, program, visit).run();
 }
 
 }  // namespace ndfit::source

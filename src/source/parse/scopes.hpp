@@ -1,29 +1,15 @@
-// What each name stands for at the parser's place. At file scope that can differ between worlds.
+// What each name stands for at the parser's place. At file scope that can differ between
+// configurations.
 #pragma once
 
-#include "source/parse/types.hpp"
+#include "source/parse/tree.hpp"
 #include "source/preprocess/configurations.hpp"
 
 namespace ndfit::source {
 
-struct Entity {
-  enum class Sort : std::uint8_t { value, type, function };
-
-  Sort sort = Sort::value;
-  const Type* type = nullptr;
-  Constant value{};
-  Type* record = nullptr;  ///< Of a tag, whose type a later definition completes.
-  bool is_shared = false;  ///< A type in an address space other than private.
-  bool is_const = false;
-  bool is_volatile =
-      false;  ///< It is, or leads to, a volatile or atomic object that is not private.
-  bool is_struct_argument = false;  ///< A kernel's, of which the driver may make too few copies.
-  std::optional<std::size_t> declaration{};  ///< Set at file scope.
-};
-
 class Scopes {
  public:
-  explicit Scopes(Worlds& worlds) : worlds_(worlds) {}
+  explicit Scopes(Configurations& configurations) : configurations_(configurations) {}
 
   /// Zero at file scope.
   std::size_t depth() const { return starts_.size(); }
@@ -36,38 +22,39 @@ class Scopes {
     starts_.pop_back();
   }
 
+  /// The entity is borrowed.
   void declare(Symbol name, const Entity& entity) {
     if (name >= bindings_.size()) bindings_.resize(name + 1);
-    const bool holds_everywhere = depth() > 0 || worlds_.current().empty();
+    const bool holds_everywhere = depth() > 0 || configurations_.current().empty();
     bindings_[name].push_back(
-        {entity, depth(), holds_everywhere ? Condition() : Condition{worlds_.current()}});
+        {&entity, depth(), holds_everywhere ? Condition() : Condition{configurations_.current()}});
     if (depth() > 0) local_names_.push_back(name);
   }
 
-  /// Null if the name is not declared in the current world, at `min_depth` or deeper. It may ask
-  /// questions. The next declaration invalidates the result.
+  /// Null if the name is not declared in the current configuration, at `min_depth` or deeper. It
+  /// may ask questions.
   const Entity* find(Symbol name, std::size_t min_depth = 0) const {
-    if (!is_declared_in_some_world(name)) return nullptr;
+    if (!is_declared_in_some_configuration(name)) return nullptr;
     for (auto binding = bindings_[name].rbegin(); binding != bindings_[name].rend(); ++binding) {
       if (binding->depth < min_depth) break;
-      if (binding->only_where.empty() || worlds_.holds(binding->only_where))
-        return &binding->entity;
+      if (binding->only_where.empty() || configurations_.holds(binding->only_where))
+        return binding->entity;
     }
     return nullptr;
   }
 
-  bool is_declared_in_some_world(Symbol name) const {
+  bool is_declared_in_some_configuration(Symbol name) const {
     return name < bindings_.size() && !bindings_[name].empty();
   }
 
  private:
   struct Binding {
-    Entity entity;
+    const Entity* entity;
     std::size_t depth;
-    Condition only_where;  // empty if it holds in every world
+    Condition only_where;  // empty if it holds in every configuration
   };
 
-  Worlds& worlds_;
+  Configurations& configurations_;
   std::vector<std::vector<Binding>> bindings_;  // by symbol, the innermost last
   std::vector<Symbol> local_names_;
   std::vector<std::size_t> starts_;  // for each open scope, its first index in local_names_

@@ -2,21 +2,10 @@
 #include <algorithm>
 
 #include "source/parse/parser.hpp"
+#include "source/parse/queries.hpp"
 
 namespace ndfit::source {
 namespace {
-
-constexpr std::string_view kHarmlessAttributes =
-    "always_inline noinline flatten gnu_inline optnone minsize hot cold const pure nothrow "
-    "noreturn convergent noduplicate unused maybe_unused used deprecated warn_unused_result "
-    "fallthrough may_alias nonnull noescape align_value format visibility nodebug annotate endian "
-    "nosvm vec_type_hint work_group_size_hint opencl_unroll_hint opencl_global opencl_constant "
-    "opencl_private opencl_generic internal_linkage artificial leaf nomerge not_tail_called "
-    "disable_tail_calls returns_nonnull assume_aligned no_sanitize no_stack_protector "
-    "no_instrument_function";
-constexpr std::string_view kSizeAttributes =
-    "reqd_work_group_size max_work_group_size intel_reqd_* amdgpu_* qcom_reqd_*";
-constexpr std::string_view kLocalMemoryAttributes = "opencl_local address_space";
 
 // What "aligned" with no number gives is up to the compiler, which has no wider type than this.
 constexpr std::size_t kLargestNaturalAlignment = 128;
@@ -43,10 +32,9 @@ class IntegerWords {
   bool is_empty_ = true;
 };
 
-std::string_view without_underscores(std::string_view name) {
-  const bool has_them =
-      name.size() > 4 && starts_with(name, "__") && name.substr(name.size() - 2) == "__";
-  return has_them ? name.substr(2, name.size() - 4) : name;
+AddressSpace address_space_named(std::string_view word) {
+  if (lists("global __global", word)) return AddressSpace::global;
+  return lists("local __local", word) ? AddressSpace::local : AddressSpace::constant;
 }
 
 }  // namespace
@@ -60,7 +48,11 @@ Parser::Specifiers Parser::specifiers() {
     if (built_in(peek()).keyword == Keyword::integer_word && result.type == nullptr) {
       integer.add(take());
     } else if (!take_qualifier(result)) {
-      if (result.type != nullptr || !integer.empty() || !take_type(result)) break;
+      if (result.type != nullptr || !integer.empty()) break;
+      const auto [type, qualifiers] = take_type(result);
+      if (type == nullptr) break;
+      result.type = type;
+      result.qualifiers = result.qualifiers | qualifiers;
     }
   }
   if (at_ == start) fail();
@@ -71,59 +63,59 @@ Parser::Specifiers Parser::specifiers() {
 
 bool Parser::take_qualifier(Specifiers& specifiers) {
   const Token& word = peek();
+  Qualifiers& qualifiers = specifiers.qualifiers;
   switch (built_in(word).keyword) {
-    case Keyword::qualifier:
-      if (word.is("static")) specifiers.is_static = true;
-      if (lists("volatile __volatile __volatile__", word.text)) specifiers.is_volatile = true;
+    case Keyword::qualifier: break;
+    case Keyword::const_word: qualifiers.is_const = true; break;
+    case Keyword::volatile_word: qualifiers.is_volatile = true; break;
+    case Keyword::address_space:
+      qualifiers.space = address_space_named(word.text);
+      if (qualifiers.space == AddressSpace::constant) qualifiers.is_const = true;
       break;
-    case Keyword::const_word: specifiers.is_const = true; break;
-    case Keyword::shared_space:
-      specifiers.is_shared = true;
-      if (word.is("constant") || word.is("__constant")) specifiers.is_const = true;
-      break;
+    case Keyword::static_word: specifiers.is_static = true; break;
     case Keyword::kernel_word: specifiers.is_kernel = true; break;
     case Keyword::typedef_word: specifiers.is_typedef = true; break;
-    case Keyword::extern_word: specifiers.extern_word = &word; break;
+    case Keyword::extern_word: specifiers.extern_word = &take(); return true;
     case Keyword::attribute: attributes(specifiers.attributes); return true;
     case Keyword::alignas_word: attribute(specifiers.attributes); return true;
     default: return false;
   }
-  note_built_in(take());
+  add_word(take());
   return true;
 }
 
-bool Parser::take_type(Specifiers& specifiers) {
+// The type is null if none starts here.
+QualifiedType Parser::take_type(Specifiers& specifiers) {
   const Token& word = peek();
   const BuiltIn meaning = built_in(word);
-  if (meaning.keyword == Keyword::tag_word) {
-    specifiers.type = tagged_type();
-  } else if (meaning.keyword == Keyword::typeof_word) {
+  if (meaning.keyword == Keyword::tag_word) return {tagged_type()};
+  if (meaning.keyword == Keyword::typeof_word) {
     take();
-    const std::size_t polls = polls_;
-    specifiers.type = type_or_expression();
-    specifiers.is_volatile = specifiers.is_volatile || polls_ > polls;
-  } else if (meaning.keyword == Keyword::auto_type_word) {
-    take();
-    specifiers.type = types_.unbounded();
-    specifiers.is_inferred = true;
-  } else if (const Entity* entity = names_.find(word.symbol)) {
-    if (entity->sort != Entity::Sort::type) return false;
-    use(*entity);
-    specifiers.type = entity->type;
-    specifiers.is_shared = specifiers.is_shared || entity->is_shared;
-    specifiers.is_const = specifiers.is_const || entity->is_const;
-    specifiers.is_volatile = specifiers.is_volatile || entity->is_volatile;
-    take();
-  } else if (meaning.role == Role::type) {
-    specifiers.type = types_.built_in(meaning.layout);
-    specifiers.is_volatile = specifiers.is_volatile || starts_with(word.text, "atomic_");
-    take();
-  } else if (meaning.role == Role::none && (peek(1).is_name() || peek(1).is("*"))) {
-    // It can only be a type. Going on keeps the damage to what uses this declaration.
-    note_undeclared(take());
-    specifiers.type = types_.unbounded();
+    type_or_expression();
+    // Compilers differ on whether the address space comes along. Private memory is the careful
+    // guess.
+    Qualifiers qualifiers = last_node().qualifiers;
+    qualifiers.space = AddressSpace::unnamed;
+    return inferred_from(last_node(), {last_node().type, qualifiers});
   }
-  return specifiers.type != nullptr;
+  if (accept("__auto_type")) {
+    specifiers.is_inferred = true;
+    return {types_.unknown()};
+  }
+  if (const Entity* entity = names_.find(word.symbol)) {
+    if (entity->kind != Entity::Kind::type) return {};
+    add_leaf(Syntax::type_name, take()).entity = entity;
+    return {entity->type, entity->qualifiers};
+  }
+  if (meaning.role == Role::type) {
+    Qualifiers qualifiers;
+    qualifiers.is_volatile = starts_with(take().text, "atomic_");
+    return {types_.built_in(meaning.layout), qualifiers};
+  }
+  if (meaning.role != Role::none || !(peek(1).is_name() || peek(1).is("*"))) return {};
+  // It can only be a type. Going on keeps the damage to what uses this declaration.
+  add_undeclared(take());
+  return {types_.unknown()};
 }
 
 const Type* Parser::tagged_type() {
@@ -135,11 +127,10 @@ const Type* Parser::tagged_type() {
   const bool is_new_here = peek().is("{") || peek().is(";");
   const Entity* known =
       tag != nullptr ? tags_.find(tag->symbol, is_new_here ? tags_.depth() : 0) : nullptr;
-  if (known != nullptr) use(*known);
+  if (known != nullptr) add_leaf(Syntax::type_name, *tag).entity = known;
   if (known != nullptr && !peek().is("{")) return known->type;
 
-  Entity entity{Entity::Sort::type};
-  if (tags_.depth() == 0) entity.declaration = program_.declarations.size() - 1;
+  Entity& entity = new_entity(Entity::Kind::type, {});
   if (word.is("enum")) {
     entity.type = peek().is("{") ? enumerator_list() : types_.any_value();
     if (tokens_[at_ - 1].is("}")) attributes(layout);
@@ -152,10 +143,10 @@ const Type* Parser::tagged_type() {
   if (tag != nullptr) tags_.declare(tag->symbol, entity);
   if (entity.record == nullptr || !peek().is("{")) return entity.type;
 
-  const std::vector<Member> members = member_list();
+  std::vector<Member> members = member_list();
   attributes(layout);
   layout.is_exact = layout.is_exact && !unit_.packs_records;
-  types_.define(*entity.record, members, word.is("union"), layout);
+  types_.define(*entity.record, std::move(members), word.is("union"), layout);
   return entity.type;
 }
 
@@ -166,9 +157,9 @@ std::vector<Member> Parser::member_list() {
     if (accept(";")) continue;
     const Specifiers common = specifiers();
     do {
-      const Declarator declared = declarator(common, false);
-      members.push_back({declared.name != nullptr ? declared.name->symbol : 0, declared.type});
-      if (declared.is_volatile) volatile_members_.insert(members.back().name);
+      const Declarator declared = declarator(common, /*needs_name=*/false);
+      members.push_back({{declared.type, declared.qualifiers},
+                         declared.name != nullptr ? declared.name->symbol : 0});
     } while (accept(","));
     if (!peek().is("}")) expect(";");
   }
@@ -176,16 +167,21 @@ std::vector<Member> Parser::member_list() {
 }
 
 const Type* Parser::enumerator_list() {
-  const Type* int_type = types_.built_in({/*lane_bytes=*/4, /*lanes=*/1, /*is_integer=*/true});
+  const Type* int_type = types_.integer(4, /*is_unsigned=*/false);
   bool fits_int = true;
   Constant next = Number{};
   expect("{");
   while (!accept("}")) {
+    const Mark start = mark();
     const Token& name = take_declared_name();
     Attributes ignored;
     attributes(ignored);
-    if (accept("=")) next = int_type->convert(assignment().value);
-    declare(name, {Entity::Sort::value, next ? int_type : types_.any_value(), next});
+    wrap_in_type(start);
+    if (accept("=")) next = int_type->convert(constant_expression());
+    Entity& entity =
+        declare(name, Entity::Kind::enumerator, {next ? int_type : types_.any_value()});
+    entity.value = next;
+    add_declarator(start, name, entity);
     fits_int = fits_int && next;
     next = apply_binary("+", next, Number{1});
     if (!peek().is("}")) expect(",");
@@ -194,11 +190,10 @@ const Type* Parser::enumerator_list() {
 }
 
 // The operand of typeof or sizeof, with its parentheses.
-const Type* Parser::type_or_expression() {
+void Parser::type_or_expression() {
   expect("(");
-  const Type* type = starts_type() ? type_name() : expression().type;
+  starts_type() ? type_name() : expression();
   expect(")");
-  return type;
 }
 
 void Parser::attributes(Attributes& attributes) {
@@ -216,12 +211,13 @@ void Parser::attributes(Attributes& attributes) {
 
 void Parser::attribute(Attributes& attributes) {
   const Nesting nesting(depth_, kMaxDepth);
-  const Token& token = take();
-  const std::string_view name = without_underscores(token.text);
+  const Mark start = mark();
+  const std::string_view name = attribute_name(take());
   const auto argument = [&]() -> std::size_t {
-    expect("(");
-    const Bytes value = starts_type() ? type_name()->alignment : as_count(assignment().value);
-    expect(")");
+    type_or_expression();
+    const Node& node = last_node();
+    const Bytes value =
+        node.is(Syntax::type) ? node.type->alignment : as_count(constant_value(node));
     if (!value) attributes.is_bounded = false;
     return value.value_or(1);
   };
@@ -238,15 +234,12 @@ void Parser::attribute(Attributes& attributes) {
     attributes.is_packed = true;
   } else if (name == "overloadable") {
     attributes.is_overloadable = true;
-  } else if (lists(kSizeAttributes, name)) {
-    note(Feature::required_size, token);
-  } else if (lists(kLocalMemoryAttributes, name)) {
-    note(Feature::group, token);
-  } else if (!lists(kHarmlessAttributes, name)) {
-    note(Feature::opaque, token, Cause::not_understood);
+  } else if (name == "reqd_work_group_size" && accept("(")) {
+    arguments();
   }
   // The arguments of the others are constants, so nothing in them runs.
   if (peek().is("(")) skip_parentheses();
+  add_node(start, Syntax::attribute, *start.token);
 }
 
 }  // namespace ndfit::source

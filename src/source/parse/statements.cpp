@@ -1,182 +1,182 @@
 // The parser's part for statements.
+#include "source/parse/guard_macros.hpp"
 #include "source/parse/parser.hpp"
 #include "source/preprocess/merged_branches.hpp"
 
 namespace ndfit::source {
 
 void Parser::block() {
+  const Mark start = mark();
   expect("{");
   open_scope();
   while (!accept("}")) peek().is(kBranchStart) ? merged_branch() : statement();
   close_scope();
+  add_node(start, Syntax::block, *start.token);
 }
 
-// What it declares is not seen by the code after it, whose sizes may therefore be misread.
 void Parser::merged_branch() {
+  const Mark start = mark();
   take();
   open_scope();
   while (!accept(kBranchEnd)) statement();
   close_scope();
-  current_->own_bytes.reset();
+  add_node(start, Syntax::merged_branch, *start.token);
 }
 
 void Parser::statement() {
   const Nesting nesting(depth_, kMaxDepth);
-  while (take_label()) {
+  const Mark start = mark();
+  bool is_labeled = false;
+  while (take_label()) is_labeled = true;
+  unlabeled_statement();
+  if (is_labeled) add_node(start, Syntax::labeled, *start.token);
+}
+
+void Parser::statement_in_scope() {
+  open_scope();
+  statement();
+  close_scope();
+}
+
+bool Parser::take_label() {
+  const Mark start = mark();
+  if (accept("case")) {
+    assignment();
+    if (accept("...")) assignment();
+  } else if (peek().is_name() && peek(1).is(":")) {
+    take();
+  } else {
+    return false;
   }
+  expect(":");
+  add_node(start, Syntax::label, *start.token);
+  return true;
+}
+
+void Parser::unlabeled_statement() {
   // Attributes may belong to a loop, or to a declaration, which then reads them again.
-  const std::size_t start = at_;
+  const Mark start = mark();
+  const std::size_t first = at_;
   Attributes ignored;
   attributes(ignored);
   // Two names in a row start a declaration, even if the first is not known.
   const bool has_unknown_type =
       peek().is_name() && built_in(peek()).role == Role::none && peek(1).is_name();
   if (starts_type() || has_unknown_type || peek().is("_Static_assert")) {
-    unit_.budget.spend(at_ - start);
-    at_ = start;
+    unit_.budget.spend(at_ - first);
+    at_ = first;
+    tree_.nodes.resize(start.node);
     return declaration();
   }
-  if (peek().is("{")) return block();
-  if (as_guard(peek())) return guard_statement();
-  if (built_in(peek()).role == Role::keyword && take_keyword_statement()) return;
-  if (!peek().is(";")) discarded_expression();
-  expect(";");
-}
-
-// Nothing can wait on a value that is thrown away. In "({ ... })" it may be the result.
-void Parser::discarded_expression() {
-  const Operand unused = expression();
-  if (statement_expressions_ == 0) polls_ -= unused.own_polls;
-}
-
-bool Parser::take_label() {
-  if (accept("case")) {
-    assignment();
-    if (accept("...")) assignment();
-    expect(":");
-    return true;
+  const bool has_attributes = tree_.nodes.size() > start.node;
+  wrap_in_type(start);
+  if (peek().is("{")) {
+    block();
+  } else if (as_guard(peek())) {
+    guard_statement();
+  } else if (built_in(peek()).role != Role::keyword || !take_keyword_statement()) {
+    expression_statement(";");
   }
-  if (!peek().is_name() || !peek(1).is(":")) return false;
-  labels_.try_emplace(peek().symbol, loop_start());
-  at_ += 2;
-  return true;
+  // A statement is one node, so a block holds the attributes and what they belong to.
+  if (has_attributes) add_node(start, Syntax::block, *start.token);
+}
+
+// The expression may be missing.
+void Parser::expression_statement(std::string_view end) {
+  const Mark start = mark();
+  Syntax syntax = Syntax::empty;
+  if (!peek().is(end)) {
+    expression();
+    syntax = statement_expressions_ > 0 ? Syntax::value_statement : Syntax::expression_statement;
+  }
+  expect(end);
+  add_node(start, syntax, *start.token);
 }
 
 bool Parser::take_keyword_statement() {
-  const Token& word = peek();
-  const LoopStart start = loop_start();
-  if (word.is("if")) {
-    if_statement();
+  const Mark start = mark();
+  const Token* token = &peek();
+  Syntax syntax = Syntax::jump;
+  if (token->is("if")) {
+    syntax = Syntax::if_statement;
+    if_chain();
   } else if (accept("for")) {
-    for_statement(word);
-  } else if (accept("while") || accept("switch")) {
+    syntax = Syntax::for_loop;
     open_scope();
-    type_or_expression();
+    for_header();
     statement();
     close_scope();
-    if (word.is("while")) close_loop(start, word);
+  } else if (accept("while") || accept("switch")) {
+    syntax = token->is("while") ? Syntax::while_loop : Syntax::switch_statement;
+    open_scope();
+    in_parentheses();
+    statement();
+    close_scope();
   } else if (accept("do")) {
-    do_statement(word);
+    syntax = Syntax::do_loop;
+    statement_in_scope();
+    expect("while");
+    open_scope();
+    in_parentheses();
+    close_scope();
+    expect(";");
   } else if (accept("return")) {
+    syntax = Syntax::return_statement;
     if (!peek().is(";")) expression();
     expect(";");
-  } else if (accept("goto")) {
-    // All that runs again lies between the two ends of some jump that leads backwards.
-    const auto earlier = labels_.find(take_name().symbol);
-    if (earlier != labels_.end()) close_loop(earlier->second, word);
+  } else if (accept("goto") || accept("break") || accept("continue")) {
+    if (token->is("goto")) token = &take_name();
     expect(";");
-  } else if (accept("break") || accept("continue")) {
-    expect(";");
-  } else if (built_in(peek()).keyword == Keyword::asm_word) {
-    note_built_in(take());
-    while (peek().is_name()) take();  // volatile
+  } else if (built_in(*token).keyword == Keyword::asm_word) {
+    syntax = Syntax::word;
+    while (peek().is_name()) take();  // asm volatile
     skip_parentheses();
     expect(";");
   } else {
     return false;
   }
+  add_node(start, syntax, *token);
   return true;
 }
 
-// A chain of "else if" is read in a loop, since generated code has very long ones.
-void Parser::if_statement() {
-  const auto branch = [&] {
-    open_scope();
-    statement();
-    close_scope();
-  };
+// A chain of "else if" is one node, since generated code has very long ones.
+void Parser::if_chain() {
   open_scope();
   while (accept("if")) {
-    type_or_expression();
-    branch();
+    in_parentheses();
+    statement_in_scope();
     if (!accept("else")) break;
     if (peek().is("if")) continue;
-    branch();
+    statement_in_scope();
     break;
   }
   close_scope();
 }
 
-void Parser::for_statement(const Token& word) {
-  open_scope();
+void Parser::for_header() {
   expect("(");
   statement();
-  const LoopStart start = loop_start();
-  if (!peek().is(";")) expression();
+  peek().is(";") ? static_cast<void>(add_leaf(Syntax::empty, peek())) : expression();
   expect(";");
-  if (!peek().is(")")) discarded_expression();
-  expect(")");
-  statement();
-  close_scope();
-  close_loop(start, word);
-}
-
-void Parser::do_statement(const Token& word) {
-  const LoopStart start = loop_start();
-  open_scope();
-  statement();
-  close_scope();
-  open_scope();
-  expect("while");
-  // Macros wrap their statements in "do ... while (0)", which is no loop.
-  const bool runs_once = (peek(1).is("0") || peek(1).is("false")) && peek(2).is(")");
-  type_or_expression();
-  close_scope();
-  expect(";");
-  if (!runs_once) close_loop(start, word);
-}
-
-// Whether a call polls is known only when the whole program has been read, so the calls are kept.
-void Parser::close_loop(const LoopStart& start, const Token& place) {
-  if (polls_ > start.polls) current_->note(Feature::waits, Cause::may_wait, place);
-  std::vector<Loop>& loops = current_->loops;
-  while (!loops.empty() && loops.back().first_call >= start.calls) loops.pop_back();
-  const std::size_t first = std::max(start.calls, loops.empty() ? 0 : loops.back().end_call);
-  if (first < current_->calls.size()) {
-    loops.push_back({{Feature::waits, Cause::may_wait, place}, first, current_->calls.size()});
-  }
+  expression_statement(")");
 }
 
 void Parser::guard_statement() {
-  const Token& guard = take();
-  use_guard(guard, Feature::guard_group);
+  const Mark start = mark();
+  take();
   if (accept("(")) {
-    declare(take_name(), {Entity::Sort::value, types_.any_value()});
-    add_to_frame(types_.built_in({4}));
+    const Mark own = mark();
+    const Token& name = take_name();
+    add_declarator(own, name, declare(name, Entity::Kind::variable, {types_.built_in({1})}));
     expect(")");
   }
   expect(";");
+  add_guard(start, Syntax::guard);
 }
 
-// Stands in for the names in the guard's text, which the program could have given a meaning.
-void Parser::use_guard(const Token& guard, Feature feature) {
-  note(feature, guard);
-  if (const Entity* range = names_.find(unit_.intern(kRangeName))) use(*range);
-  for (const char* function : {"get_global_id", "upsample"}) {
-    Token name = guard;
-    name.symbol = unit_.intern(function);
-    current_->calls.push_back({name});
-  }
+void Parser::add_guard(const Mark& start, Syntax syntax) {
+  const Entity* range = names_.find(unit_.intern(kRangeName));
+  add_node(start, syntax, *start.token).entity = range;
 }
 
 }  // namespace ndfit::source

@@ -5,43 +5,42 @@
 namespace ndfit::source {
 namespace {
 
-using Form = Type::Form;
+using Kind = Type::Kind;
 
-Bytes limited(std::uint64_t bytes) { return bytes <= kMaxBytes ? Bytes(bytes) : std::nullopt; }
+// It stands for any larger number of scalars, and for one that is not known.
+constexpr std::size_t kCountless = std::size_t{1} << 31;
+
+Kind kind_of(const Layout& layout) {
+  if (layout.is_integer) return Kind::integer;
+  if (!layout.is_exact) return Kind::opaque;
+  return layout.lane_bytes == 1 ? Kind::boolean : Kind::real;
+}
+
+bool involves_volatile(const QualifiedType& object) {
+  const Type* type = object.type;
+  while (type->is(Kind::array)) type = type->element;
+  return object.qualifiers.is_volatile || type->leads_to_volatile ||
+         (type->record != nullptr && type->record->has_volatile_member);
+}
 
 }  // namespace
 
-Bytes sum(Bytes a, Bytes b) { return a && b ? limited(std::uint64_t{*a} + *b) : std::nullopt; }
-Bytes product(Bytes a, Bytes b) { return a && b ? limited(std::uint64_t{*a} * *b) : std::nullopt; }
-Bytes larger(Bytes a, Bytes b) { return a && b ? std::max(a, b) : std::nullopt; }
-
-Bytes rounded_up(Bytes size, std::size_t alignment) {
-  return size ? product((*size + alignment - 1) / alignment, alignment) : std::nullopt;
-}
-
-// A scalar argument may be widened to match the others, and the result may need a slot too. With
-// the optimizer off, PoCL 7.1 also copies the built-in's own variables, which for one pow() of a
-// double16 are over 100 KiB.
-Bytes stack_of_built_in(std::size_t argument_count, std::size_t widest, bool is_optimized) {
-  if (widest <= kRegisterBytes) return 0;
-  return is_optimized ? product(argument_count + 1, widest) : std::nullopt;
-}
-
 Bytes as_count(const Constant& constant) {
   if (!constant || constant->real || constant->value < 0) return std::nullopt;
-  return limited(static_cast<std::uint64_t>(constant->value));
+  return bounded(static_cast<std::uint64_t>(constant->value));
 }
 
-// The other scalars that are no integers are bool, of one byte, and those of no exact size.
-bool Type::is_floating_point() const {
-  const Type& lane = form == Form::vector ? *element : *this;
-  return lane.form == Form::scalar && !lane.is_integer && lane.is_exact && lane.size > 1U;
+const Member* Type::find_member(Symbol name) const {
+  if (record == nullptr) return nullptr;
+  const auto found = record->positions.find(name);
+  return found != record->positions.end() ? &record->members[found->second] : nullptr;
 }
 
 Constant Type::convert(const Constant& value) const {
-  if (!value || form != Form::scalar || !is_exact || value->has_wrapped()) return std::nullopt;
-  if (!is_integer)
-    return size >= sizeof(float) ? apply_binary("*", value, {{0, false, 1}}) : Constant();
+  if (!value || !is_exact || value->has_wrapped()) return std::nullopt;
+  if (is(Kind::boolean)) return Number{value->is_true() ? 1 : 0};
+  if (is(Kind::real) && size >= sizeof(float)) return apply_binary("*", value, {{0, false, 1}});
+  if (!is(Kind::integer)) return std::nullopt;
   const auto whole = value->real ? static_cast<std::int64_t>(*value->real) : value->value;
   const std::size_t bits = 8 * std::min<std::size_t>(*size, 4) - (is_unsigned ? 0 : 1);
   const std::int64_t limit = std::int64_t{1} << bits;
@@ -51,60 +50,78 @@ Constant Type::convert(const Constant& value) const {
 
 Types::Types() {
   add({});
-  add({Form::scalar, kWidestValueBytes, kWidestValueBytes});
+  add({Kind::any_value, kWidestValueBytes, kWidestValueBytes});
+  add({Kind::real, sizeof(double), sizeof(double)});
 }
 
 const Type* Types::built_in(const Layout& layout) {
-  const Type*& known = built_ins_[{layout.lane_bytes, layout.lanes, layout.is_integer,
-                                   layout.is_unsigned, layout.is_exact}];
-  if (known != nullptr) return known;
-  Type lane{Form::scalar, layout.lane_bytes, layout.lane_bytes, layout.is_exact};
-  lane.is_integer = layout.is_integer;
-  lane.is_unsigned = layout.is_unsigned;
-  known = add(lane);
-  if (layout.lanes > 1) known = vector_of(known, layout.lanes);
-  return known;
+  const unsigned key = layout.lane_bytes * 8U + (layout.is_integer ? 4 : 0) +
+                       (layout.is_unsigned ? 2 : 0) + (layout.is_exact ? 1 : 0);
+  const Type*& lane = scalars_[key];
+  if (lane == nullptr) {
+    Type scalar{kind_of(layout), layout.lane_bytes, layout.lane_bytes, layout.is_exact};
+    scalar.is_unsigned = layout.is_unsigned;
+    lane = add(scalar);
+  }
+  return vector_of(lane, layout.lanes);
 }
 
-// A vector wider than any of OpenCL's has no bound here, since any_value() would not cover it.
+const Type* Types::integer(std::size_t bytes, bool is_unsigned) {
+  return built_in(
+      {static_cast<std::uint8_t>(bytes), /*lanes=*/1, /*is_integer=*/true, is_unsigned});
+}
+
+// A vector wider than any of OpenCL's is unknown, since any_value() would not cover it.
 const Type* Types::vector_of(const Type* lane, std::size_t lanes) {
-  if (lane->form != Form::scalar || !lane->is_exact || lanes > kWidestValueBytes)
-    return unbounded();
-  std::size_t stored_lanes = 1;
-  while (stored_lanes < lanes) stored_lanes *= 2;
-  const std::size_t size = *lane->size * stored_lanes;
-  if (size > kWidestValueBytes) return unbounded();
+  if (lanes == 1) return lane;
+  const bool is_scalar = lane->is_arithmetic() && !lane->is(Kind::vector);
+  if (!is_scalar || !lane->is_exact || lanes == 0 || lanes > kWidestValueBytes) return unknown();
+  std::size_t size = *lane->size;
+  while (size < *lane->size * lanes) size *= 2;
+  if (size > kWidestValueBytes) return unknown();
   widest_vector_ = std::max(widest_vector_, size);
-  return add({Form::vector, size, size, true, lane, stored_lanes});
+  const Type*& vector = vectors_[{lane, lanes}];
+  if (vector == nullptr) vector = add({Kind::vector, size, size, true, lane, {}, lanes});
+  return vector;
 }
 
-const Type* Types::pointer_to(const Type* target) {
-  return add({Form::pointer, sizeof(void*), sizeof(void*), true, target});
+const Type* Types::pointer_to(const QualifiedType& target) {
+  const auto& [space, is_const, is_volatile] = target.qualifiers;
+  const Type*& known = pointers_[{target.type, space, is_const, is_volatile}];
+  if (known != nullptr) return known;
+  Type pointer{Kind::pointer, sizeof(void*), sizeof(void*), true, target.type, target.qualifiers};
+  pointer.holds_pointer = true;
+  pointer.leads_to_volatile = is_volatile || target.type->leads_to_volatile;
+  return known = add(pointer);
 }
 
 const Type* Types::array_of(const Type* element, Bytes length, bool is_exact) {
   const Bytes stride = rounded_up(element->size, element->alignment);
-  return add({Form::array, product(stride, length), element->alignment,
-              is_exact && element->is_exact && stride == element->size, element});
-}
-
-const Type* Types::array_awaiting_length(const Type* element) {
-  Type array{Form::array, std::nullopt, element->alignment, false, element};
-  array.awaits_length = true;
+  Type array{Kind::array, product(stride, length), element->alignment,
+             is_exact && element->is_exact && stride == element->size, element};
+  array.scalars = length > 0U ? product(element->scalars, length).value_or(kCountless) : kCountless;
+  array.holds_pointer = element->holds_pointer;
+  array.leads_to_volatile = element->leads_to_volatile;
   return add(array);
 }
 
+const Type* Types::array_awaiting_length(const Type* element) {
+  const Type* array = array_of(element, std::nullopt, /*is_exact=*/false);
+  types_.back().awaits_length = true;
+  return array;
+}
+
 const Type* Types::function_returning(const Type* result) {
-  return add({Form::function, std::nullopt, 1, false, result});
+  return add({Kind::function, std::nullopt, 1, false, result});
 }
 
 const Type* Types::with(const Type* type, const Attributes& attributes) {
-  if (!attributes.is_bounded) return unbounded();
   if (attributes.vector_lanes != 0) type = vector_of(type, attributes.vector_lanes);
   if (attributes.vector_bytes != 0) {
-    type =
-        vector_of(type, attributes.vector_bytes / std::max<std::size_t>(type->size.value_or(1), 1));
+    const std::size_t lane_bytes = std::max<std::size_t>(type->size.value_or(1), 1);
+    type = vector_of(type, attributes.vector_bytes / lane_bytes);
   }
+  if (!attributes.is_bounded) return unknown();
   if (attributes.alignment == 1 && !attributes.is_packed) return type;
   Type changed = *type;
   changed.alignment = std::max(type->alignment, attributes.alignment);
@@ -116,42 +133,52 @@ const Type* Types::with(const Type* type, const Attributes& attributes) {
 
 const Type* Types::either(const Type* a, const Type* b) {
   if (a == b) return a;
-  const bool is_record = a->form == Form::record || b->form == Form::record;
-  if (!is_record) return a == unbounded() || b == unbounded() ? unbounded() : any_value();
-  return add({Form::record, larger(a->size, b->size), std::max(a->alignment, b->alignment)});
+  if (!a->is(Kind::record) && !b->is(Kind::record)) {
+    return a->is(Kind::unknown) || b->is(Kind::unknown) ? unknown() : any_value();
+  }
+  Type record{Kind::record, larger(a->size, b->size), std::max(a->alignment, b->alignment)};
+  record.holds_pointer = a->holds_pointer || b->holds_pointer;
+  return add(record);
 }
 
-void Types::define(Type& record, const std::vector<Member>& members, bool is_union,
+Member Types::merged(Member member, const Member& earlier) const {
+  member.qualifiers.is_volatile = involves_volatile(member) || involves_volatile(earlier);
+  if (member.type != earlier.type) member.type = unknown();
+  return member;
+}
+
+void Types::define(Type& type, std::vector<Member> members, bool is_union,
                    const Attributes& attributes) {
-  Type layout{Form::record, 0, attributes.alignment, attributes.is_exact};
-  layout.is_defined = true;
-  for (const auto& [name, type] : members) {
-    const Bytes size = type->awaits_length ? Bytes(0) : type->size;
-    layout.size =
-        is_union ? larger(layout.size, size) : sum(rounded_up(layout.size, type->alignment), size);
-    layout.alignment = std::max(layout.alignment, type->alignment);
+  Record& record = records_.emplace_back(Record{std::move(members), {}, is_union});
+  Type layout{Kind::record, 0, attributes.alignment, attributes.is_exact};
+  layout.record = &record;
+  std::size_t scalars = 0;
+  for (Member& member : record.members) {
+    const Type& own = *member.type;
+    member.offset = is_union ? 0 : rounded_up(layout.size, own.alignment);
+    member.first_scalar = scalars;
+    scalars = sum(scalars, own.scalars).value_or(kCountless);
+    layout.size = larger(layout.size, sum(member.offset, own.awaits_length ? 0 : own.size));
+    layout.alignment = std::max(layout.alignment, own.alignment);
     // Packing only shrinks a record, so its natural layout is a bound.
-    layout.is_exact = layout.is_exact && type->is_exact && !attributes.is_packed;
-    const auto [known, is_new] = members_.try_emplace({&record, name}, type);
-    if (!is_new && (known->second->size != type->size || type->form != Form::scalar)) {
-      known->second = unbounded();
-    }
+    layout.is_exact = layout.is_exact && own.is_exact && !attributes.is_packed;
+    layout.holds_pointer = layout.holds_pointer || own.holds_pointer;
+    record.has_volatile_member = record.has_volatile_member || involves_volatile(member);
+    record.positions.emplace(member.name, &member - record.members.data());
+    if (const Member* earlier = type.find_member(member.name)) member = merged(member, *earlier);
   }
+  if (!is_union && scalars > 0) layout.scalars = scalars;
   layout.size = attributes.is_bounded ? rounded_up(layout.size, layout.alignment) : std::nullopt;
-  if (record.is_defined) {
-    layout.is_exact = layout.is_exact && record.is_exact && layout.size == record.size &&
-                      layout.alignment == record.alignment;
-    layout.size = larger(layout.size, record.size);
-    layout.alignment = std::max(layout.alignment, record.alignment);
+  if (type.record != nullptr) {
+    layout.is_exact = layout.is_exact && type.is_exact && layout.size == type.size &&
+                      layout.alignment == type.alignment;
+    layout.size = larger(layout.size, type.size);
+    layout.alignment = std::max(layout.alignment, type.alignment);
+    layout.holds_pointer = layout.holds_pointer || type.holds_pointer;
+    record.has_volatile_member = record.has_volatile_member || type.record->has_volatile_member;
   }
-  record = layout;
-}
-
-const Type* Types::member_of(const Type* type, const Token& name) {
-  if (type->form == Form::vector && name.text.size() == 1) return type->element;
-  if (type->form == Form::vector || type == any_value()) return any_value();
-  const auto found = members_.find({type, name.symbol});
-  return found != members_.end() ? found->second : unbounded();
+  has_volatile_member_ = has_volatile_member_ || record.has_volatile_member;
+  type = layout;
 }
 
 }  // namespace ndfit::source

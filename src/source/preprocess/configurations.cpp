@@ -13,11 +13,11 @@ constexpr unsigned kMaxTries = 512;
 }  // namespace
 
 Condition narrowed(Condition condition, Answer answer) {
-  for (World& world : condition) world.push_back(answer);
+  for (Configuration& configuration : condition) configuration.push_back(answer);
   return condition;
 }
 
-Question Worlds::question(const std::string& words, std::optional<bool> usual) {
+Question Configurations::question(const std::string& words, std::optional<bool> usual) {
   const State usual_state = usual ? state_of(*usual) : State::open;
   const auto [known, is_new] = by_words_.try_emplace(words);
   if (is_new) known->second = new_question(words);
@@ -26,7 +26,7 @@ Question Worlds::question(const std::string& words, std::optional<bool> usual) {
   return known->second;
 }
 
-Question Worlds::new_question(std::string words) {
+Question Configurations::new_question(std::string words) {
   words_.push_back(std::move(words));
   answers_.push_back(State::open);
   supposed_.push_back(State::open);
@@ -34,14 +34,14 @@ Question Worlds::new_question(std::string words) {
   return static_cast<Question>(words_.size() - 1);
 }
 
-std::string Worlds::describe(Answer answer) const {
+std::string Configurations::describe(Answer answer) const {
   std::string words = words_[answer.question];
   const std::size_t verb = words.rfind(" is ");
   if (!answer.is_yes && verb != std::string::npos) words.replace(verb, 4, " is not ");
   return words;
 }
 
-bool Worlds::for_each(std::size_t limit, const std::function<void()>& visit) {
+bool Configurations::for_each(std::size_t limit, const std::function<void()>& visit) {
   script_.clear();
   for (std::size_t runs = 0; runs < limit; ++runs) {
     forget_answers();
@@ -59,12 +59,12 @@ bool Worlds::for_each(std::size_t limit, const std::function<void()>& visit) {
   return false;
 }
 
-void Worlds::forget_answers() {
+void Configurations::forget_answers() {
   for (const Answer& answer : current_) answers_[answer.question] = State::open;
   current_.clear();
 }
 
-bool Worlds::ask(Question question) {
+bool Configurations::ask(Question question) {
   if (answers_[question] == State::open) {
     if (script_.size() == current_.size()) script_.push_back(false);
     const bool is_yes = script_[current_.size()];
@@ -74,51 +74,55 @@ bool Worlds::ask(Question question) {
   return answers_[question] == State::yes;
 }
 
-bool Worlds::ask_about(const Condition& condition) {
+bool Configurations::ask_about(const Condition& condition) {
   const auto is_refuted = [&](Answer a) { return answers_[a.question] == state_of(!a.is_yes); };
   const auto is_given = [&](Answer a) { return ask(a.question) == a.is_yes; };
-  return std::any_of(condition.begin(), condition.end(), [&](const World& world) {
-    budget_.spend(world.size());
-    return std::none_of(world.begin(), world.end(), is_refuted) &&
-           std::all_of(world.begin(), world.end(), is_given);
+  return std::any_of(condition.begin(), condition.end(), [&](const Configuration& configuration) {
+    budget_.spend(configuration.size());
+    return std::none_of(configuration.begin(), configuration.end(), is_refuted) &&
+           std::all_of(configuration.begin(), configuration.end(), is_given);
   });
 }
 
-bool Worlds::implies(const World& world, const Condition& condition, const Condition& other) {
+bool Configurations::implies(const Configuration& configuration, const Condition& condition,
+                             const Condition& other) {
   supposes_usual_ = false;
-  return is_covered_in(world, condition, other);
+  return is_covered_in(configuration, condition, other);
 }
 
-bool Worlds::implies_if_usual(const World& world, const Condition& condition) {
+bool Configurations::implies_if_usual(const Configuration& configuration,
+                                      const Condition& condition) {
   supposes_usual_ = true;
-  return is_covered_in(world, condition, {});
+  return is_covered_in(configuration, condition, {});
 }
 
-bool Worlds::is_covered_in(const World& world, const Condition& condition, const Condition& other) {
+bool Configurations::is_covered_in(const Configuration& configuration, const Condition& condition,
+                                   const Condition& other) {
   if (is_always(condition)) return true;
-  for (const Answer& answer : world) supposed_[answer.question] = state_of(answer.is_yes);
+  for (const Answer& answer : configuration) supposed_[answer.question] = state_of(answer.is_yes);
   unsigned tries_left = kMaxTries;
   const bool is_implied = is_covered(condition, other, tries_left);
-  for (const Answer& answer : world) supposed_[answer.question] = State::open;
+  for (const Answer& answer : configuration) supposed_[answer.question] = State::open;
   return is_implied;
 }
 
-Worlds::State Worlds::supposed(Question question) const {
+Configurations::State Configurations::supposed(Question question) const {
   const bool is_overruled = supposes_usual_ && usual_[question] != State::open;
   return is_overruled ? usual_[question] : supposed_[question];
 }
 
 // Finds a question on which the matter still hangs, and tries both answers.
-bool Worlds::is_covered(const Condition& condition, const Condition& other, unsigned& tries_left) {
+bool Configurations::is_covered(const Condition& condition, const Condition& other,
+                                unsigned& tries_left) {
   const auto is_refuted = [&](Answer a) { return supposed(a.question) == state_of(!a.is_yes); };
   const auto is_open = [&](Answer a) { return supposed(a.question) == State::open; };
   const Answer* undecided = nullptr;
   for (const Condition* part : {&condition, &other}) {
-    for (const World& world : *part) {
-      budget_.spend(world.size());
-      if (std::any_of(world.begin(), world.end(), is_refuted)) continue;
-      const auto open = std::find_if(world.begin(), world.end(), is_open);
-      if (open == world.end()) return true;
+    for (const Configuration& configuration : *part) {
+      budget_.spend(configuration.size());
+      if (std::any_of(configuration.begin(), configuration.end(), is_refuted)) continue;
+      const auto open = std::find_if(configuration.begin(), configuration.end(), is_open);
+      if (open == configuration.end()) return true;
       if (undecided == nullptr) undecided = &*open;
     }
   }

@@ -1,7 +1,7 @@
 // A compiler defines macros of its own, so one source can be several programs. Each thing that the
-// scan cannot know, such as whether cl_khr_fp64 is defined, is a question. A world is a set of
-// answers. The scan reads a directive or a declaration once in every world that makes a difference
-// to it, and so never has to guess.
+// scan cannot know, such as whether cl_khr_fp64 is defined, is a question. A configuration is a set
+// of answers. The scan reads a directive or a declaration once in every configuration that makes a
+// difference to it, and so never has to guess.
 #pragma once
 
 #include <functional>
@@ -25,12 +25,12 @@ struct Answer {
   }
 };
 
-using World = std::vector<Answer>;
+using Configuration = std::vector<Answer>;
 
-/// Holds wherever all the answers of one of its worlds do. An empty one never holds.
-using Condition = std::vector<World>;
+/// Holds wherever all the answers of one of its configurations do. An empty one never holds.
+using Condition = std::vector<Configuration>;
 
-inline Condition always() { return {World{}}; }
+inline Condition always() { return {Configuration{}}; }
 inline bool is_always(const Condition& condition) {
   return !condition.empty() && condition.front().empty();
 }
@@ -38,9 +38,9 @@ inline bool is_always(const Condition& condition) {
 /// The part of `condition` in which a question has this answer.
 Condition narrowed(Condition condition, Answer answer);
 
-class Worlds {
+class Configurations {
  public:
-  explicit Worlds(Budget& budget) : budget_(budget) {}
+  explicit Configurations(Budget& budget) : budget_(budget) {}
 
   /// The same words give the same question. They state it, as in "X is defined". `usual` is the
   /// answer of a usual compiler: one for the newest language and a little-endian device. The
@@ -57,20 +57,22 @@ class Worlds {
   /// These three are for `visit`. The first two ask questions, and so may add runs.
   bool ask(Question question);
   bool holds(const Condition& condition) { return is_always(condition) || ask_about(condition); }
-  const World& current() const { return current_; }
+  const Configuration& current() const { return current_; }
 
-  /// Whether one of the two conditions holds, however the questions that are open in `world` are
-  /// answered. Adds no run. In doubt it is false.
-  bool implies(const World& world, const Condition& condition, const Condition& other = {});
-  /// Whether the condition would hold in `world` if its compiler were a usual one.
-  bool implies_if_usual(const World& world, const Condition& condition);
+  /// Whether one of the two conditions holds, however the questions that are open in
+  /// `configuration` are answered. Adds no run. In doubt it is false.
+  bool implies(const Configuration& configuration, const Condition& condition,
+               const Condition& other = {});
+  /// Whether the condition would hold in `configuration` if its compiler were a usual one.
+  bool implies_if_usual(const Configuration& configuration, const Condition& condition);
 
  private:
   enum class State : std::uint8_t { open, no, yes };
   static State state_of(bool is_yes) { return is_yes ? State::yes : State::no; }
 
   bool ask_about(const Condition& condition);
-  bool is_covered_in(const World& world, const Condition& condition, const Condition& other);
+  bool is_covered_in(const Configuration& configuration, const Condition& condition,
+                     const Condition& other);
   State supposed(Question question) const;
   bool is_covered(const Condition& condition, const Condition& other, unsigned& tries_left);
   void forget_answers();
@@ -82,7 +84,7 @@ class Worlds {
   std::vector<State> supposed_;     // by question, inside implies()
   std::vector<State> usual_;        // by question
   bool supposes_usual_ = false;
-  World current_;
+  Configuration current_;
   std::vector<bool> script_;  // the answers that the current run gives to its first questions
 };
 

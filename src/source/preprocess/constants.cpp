@@ -89,7 +89,7 @@ Constant apply_to_integers(std::string_view operation, const Number& left, const
 
 Constant value_of(const Token& literal) {
   std::string_view text = literal.text;
-  if (literal.kind == Kind::literal) {
+  if (literal.kind == TokenKind::literal) {
     const bool is_plain = text.size() == 3 && text[0] == '\'' && text[2] == '\'' &&
                           text[1] >= ' ' && text[1] <= '~' && text[1] != '\\';
     return is_plain ? Constant({text[1]}) : std::nullopt;
@@ -109,7 +109,7 @@ Constant value_of(const Token& literal) {
 }
 
 int binding_of(const Token& token) {
-  if (token.kind != Kind::punctuator || token.text.empty()) return 0;
+  if (token.kind != TokenKind::punctuator || token.text.empty()) return 0;
   // clang-format off
   static constexpr std::array<std::pair<std::string_view, int>, 18> kOperators{{
       {"*", 10}, {"/", 10}, {"%", 10}, {"+", 9}, {"-", 9}, {"<<", 8}, {">>", 8},
@@ -120,6 +120,10 @@ int binding_of(const Token& token) {
     if (text[0] == token.text[0] && token.is(text)) return binding;
   }
   return 0;
+}
+
+bool gives_truth(std::string_view operation) {
+  return operation == "&&" || operation == "||" || compare(operation, 0, 0).has_value();
 }
 
 Constant apply_unary(std::string_view operation, const Constant& operand) {

@@ -27,6 +27,9 @@ Constant value_of(const Token& literal);
 /// How tightly a binary operator binds, from 1 for ||. Zero for any other token.
 int binding_of(const Token& token);
 
+/// Whether a binary operator is a comparison, && or ||.
+bool gives_truth(std::string_view operation);
+
 Constant apply_unary(std::string_view operation, const Constant& operand);
 Constant apply_binary(std::string_view operation, const Constant& left, const Constant& right);
 Constant choose(const Constant& test, const Constant& if_true, const Constant& if_false);

@@ -52,7 +52,8 @@ bool Expander::next_unexpanded(Token& token) {
 bool Expander::next_from_passage(Token& token) {
   for (; position_.passage < passages_->size(); position_ = {position_.passage + 1, 0}) {
     const Passage& passage = (*passages_)[position_.passage];
-    if (position_.token == 0 && passage.where != nullptr && !unit_.worlds.holds(*passage.where)) {
+    if (position_.token == 0 && passage.where != nullptr &&
+        !unit_.configurations.holds(*passage.where)) {
       continue;
     }
     moment_ = passage.moment;
@@ -83,7 +84,7 @@ bool Expander::is_next_a_parenthesis() const {
 
 bool Expander::try_to_expand(Token& name) {
   const Macro* macro = macros_.find(name.symbol, moment_).macro;
-  if (macro == nullptr && !unit_.worlds.current().empty() && is_next_a_parenthesis()) {
+  if (macro == nullptr && !unit_.configurations.current().empty() && is_next_a_parenthesis()) {
     name.is_usually_macro = macros_.is_usually_defined(name.symbol, moment_);
   }
   if (macro == nullptr || (macro->takes_arguments && !is_next_a_parenthesis())) return false;
@@ -105,7 +106,7 @@ std::optional<Expander::Arguments> Expander::read_arguments(const Macro& macro) 
   Token token;
   next_unexpanded(token);  // the opening parenthesis
   for (std::size_t depth = 0;;) {
-    if (!next_unexpanded(token) || token.kind == Kind::branch_edge) return std::nullopt;
+    if (!next_unexpanded(token) || token.kind == TokenKind::branch_edge) return std::nullopt;
     if (token.is(")") && depth == 0) break;
     if (token.is("(")) ++depth;
     if (token.is(")")) --depth;
@@ -153,7 +154,8 @@ void Expander::pop() {
 }
 
 void Expander::give_up(Cause cause, const Token& place) {
-  if (!unit_.obstacle) unit_.give_up_where({unit_.worlds.current()}, unit_.finding(cause, place));
+  if (!unit_.obstacle)
+    unit_.give_up_where({unit_.configurations.current()}, unit_.finding(cause, place));
 }
 
 }  // namespace ndfit::source

@@ -1,4 +1,4 @@
-// Expands macros as Clang does, one token at a time, in the current world.
+// Expands macros as Clang does, one token at a time, in the current configuration.
 #pragma once
 
 #include "source/preprocess/macros.hpp"
@@ -24,7 +24,7 @@ struct Position {
 
 class Expander {
  public:
-  Expander(Unit& unit, const Macros& macros) : unit_(unit), macros_(macros) {}
+  Expander(TranslationUnit& unit, const Macros& macros) : unit_(unit), macros_(macros) {}
 
   /// The passages are borrowed.
   void start(const std::vector<Passage>& passages, Position position);
@@ -79,7 +79,7 @@ class Expander {
   bool makes_fresh_name(const Token& left, const Token& right);
   bool may_be_respelt(const Token& operand, const Token& left, const Token& right);
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   const Macros& macros_;
   const std::vector<Passage>* passages_ = nullptr;
   std::vector<Passage> directive_;

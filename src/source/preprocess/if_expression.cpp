@@ -27,7 +27,8 @@ bool IfEvaluator::is_defined(const Token& name) {
   const bool is_usual = usual_value(name.text).has_value();
   if (is_usual && supposes_usual_) return true;
   const auto usual = is_usual ? std::optional(true) : std::nullopt;
-  return unit_.worlds.ask(unit_.worlds.question(std::string(name.text) + " is defined", usual));
+  return unit_.configurations.ask(
+      unit_.configurations.question(std::string(name.text) + " is defined", usual));
 }
 
 bool IfEvaluator::is_known_positive(const Token& name) const {
@@ -52,7 +53,7 @@ bool IfEvaluator::is_true(Span line) {
     words += "at step " + std::to_string(macros_.now()) + " of " + unit_.path_of(line[0]) + ':' +
              std::to_string(line[0].line) + ' ';
   }
-  return unit_.worlds.ask(unit_.worlds.question(words + "is true", usual_truth));
+  return unit_.configurations.ask(unit_.configurations.question(words + "is true", usual_truth));
 }
 
 std::optional<bool> IfEvaluator::evaluate(bool supposes_usual) {
@@ -126,7 +127,7 @@ IfEvaluator::Value IfEvaluator::unary(bool is_used) {
   }
   if (token.is("defined")) return defined_operator(is_used);
   if (token.is_name()) return name(token, is_used);
-  if (token.kind != Kind::number && token.kind != Kind::literal) is_malformed_ = true;
+  if (token.kind != TokenKind::number && token.kind != TokenKind::literal) is_malformed_ = true;
   return {is_malformed_ ? std::nullopt : value_of(token)};
 }
 

@@ -1,4 +1,4 @@
-// Decides an #if in the current world. What only the compiler knows becomes a question.
+// Decides an #if in the current configuration. What only the compiler knows becomes a question.
 #pragma once
 
 #include "source/preprocess/expander.hpp"
@@ -7,7 +7,7 @@ namespace ndfit::source {
 
 class IfEvaluator {
  public:
-  IfEvaluator(Unit& unit, const Macros& macros, Expander& expander)
+  IfEvaluator(TranslationUnit& unit, const Macros& macros, Expander& expander)
       : unit_(unit), macros_(macros), expander_(expander) {}
 
   /// `line` is what follows the #if or #elif.
@@ -31,7 +31,7 @@ class IfEvaluator {
   Value defined_operator(bool is_used);
   Value name(const Token& token, bool is_used);
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   const Macros& macros_;
   Expander& expander_;
   Tokens tokens_;

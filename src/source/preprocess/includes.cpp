@@ -51,10 +51,12 @@ bool Includes::is_kept_out(const Copies& copies) {
   const File& file = *copies.front();
   for (const Mark& mark : marks_[file.text.size()]) {
     const File& marked = *mark.copies.front();
-    if (!have_same_text(file, marked, unit_.budget) || !unit_.worlds.holds(mark.where)) continue;
+    if (!have_same_text(file, marked, unit_.budget) || !unit_.configurations.holds(mark.where))
+      continue;
     if (&file == &marked) return true;
     // The compiler goes by the file and not by its text, and two paths may lead to one file.
-    if (unit_.worlds.ask(unit_.worlds.question(file.path + " is " + marked.path))) return true;
+    if (unit_.configurations.ask(unit_.configurations.question(file.path + " is " + marked.path)))
+      return true;
   }
   return false;
 }

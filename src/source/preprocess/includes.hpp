@@ -12,14 +12,15 @@ using Copies = std::vector<const File*>;
 
 class Includes {
  public:
-  explicit Includes(Unit& unit) : unit_(unit) {}
+  explicit Includes(TranslationUnit& unit) : unit_(unit) {}
 
   /// Drivers search in different orders, so this gives each different text that they could find.
   std::vector<Copies> find(const std::string& name, const Copies& includer);
 
   /// Notes a "#pragma once".
   void mark_once(const Copies& copies, const Condition& where);
-  /// Whether a "#pragma once" keeps the text out in the current world. It may ask questions.
+  /// Whether a "#pragma once" keeps the text out in the current configuration. It may ask
+  /// questions.
   bool is_kept_out(const Copies& copies);
 
  private:
@@ -28,7 +29,7 @@ class Includes {
     Condition where;
   };
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   const File* guard_ = nullptr;
   std::map<std::size_t, std::vector<Mark>> marks_;  // by the size of the text
 };

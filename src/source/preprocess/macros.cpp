@@ -37,7 +37,7 @@ std::optional<Macro> parse_macro(Span line) {
   for (Token& token : macro.body) {
     const auto parameter = token.is_name() ? parameters.find(token.text) : parameters.end();
     if (parameter == parameters.end()) continue;
-    token.kind = Kind::parameter;
+    token.kind = TokenKind::parameter;
     token.symbol = static_cast<Symbol>(parameter->second);
   }
   return macro;
@@ -65,10 +65,11 @@ bool Macros::is_usually_defined(Symbol name, Moment moment) const {
   Condition defined;  // by the definitions since the last #undef
   for (auto change = first_from(name, moment); change != changes_[name].begin();) {
     if ((--change)->macro == nullptr) break;
-    for (const World& world : *change->where) unit_.budget.spend(1 + world.size());
+    for (const Configuration& configuration : *change->where)
+      unit_.budget.spend(1 + configuration.size());
     defined.insert(defined.end(), change->where->begin(), change->where->end());
   }
-  return unit_.worlds.implies_if_usual(unit_.worlds.current(), defined);
+  return unit_.configurations.implies_if_usual(unit_.configurations.current(), defined);
 }
 
 std::vector<Macros::Change>::const_iterator Macros::first_from(Symbol name, Moment moment) const {
@@ -80,7 +81,7 @@ Macros::Meaning Macros::find(Symbol name, Moment moment) const {
   if (!mentions(name)) return {};
   for (auto change = first_from(name, moment); change != changes_[name].begin();) {
     --change;
-    if (!unit_.worlds.holds(*change->where)) continue;
+    if (!unit_.configurations.holds(*change->where)) continue;
     if (!change->restores) return {change->macro, false};
     unit_.budget.spend();
     change = first_from(name, *change->restores);

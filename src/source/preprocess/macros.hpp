@@ -1,4 +1,4 @@
-// Every #define and #undef of a program, with when and in which worlds it takes effect.
+// Every #define and #undef of a program, with when and in which configurations it takes effect.
 #pragma once
 
 #include "source/translation_unit.hpp"
@@ -20,7 +20,7 @@ using Moment = std::size_t;
 
 class Macros {
  public:
-  explicit Macros(Unit& unit) : unit_(unit) {}
+  explicit Macros(TranslationUnit& unit) : unit_(unit) {}
 
   Moment now() const { return now_; }
 
@@ -35,14 +35,14 @@ class Macros {
     bool is_left_to_compiler = true;  ///< The program has neither defined nor undefined it.
   };
 
-  /// What the name means in the current world. It may ask questions.
+  /// What the name means in the current configuration. It may ask questions.
   Meaning find(Symbol name, Moment moment) const;
 
-  /// Whether the program would have defined the name if the current world's compiler were a usual
-  /// one.
+  /// Whether the program would have defined the name if the current configuration's compiler were a
+  /// usual one.
   bool is_usually_defined(Symbol name, Moment moment) const;
 
-  /// Whether the program defines or undefines the name in any world.
+  /// Whether the program defines or undefines the name in any configuration.
   bool mentions(Symbol name) const { return name < changes_.size() && !changes_[name].empty(); }
 
  private:
@@ -56,7 +56,7 @@ class Macros {
   std::vector<Change>::const_iterator first_from(Symbol name, Moment moment) const;
   void add(Symbol name, const Condition& where, const Macro* macro, std::optional<Moment> restores);
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   Moment now_ = 0;
   std::deque<Macro> macros_;
   std::vector<std::vector<Change>> changes_;  // by symbol

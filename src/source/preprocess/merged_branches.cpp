@@ -15,7 +15,7 @@ bool looks_like_statements(Span tokens) {
 
 Token edge(std::string_view text, Token place) {
   place.text = text;
-  place.kind = Kind::branch_edge;
+  place.kind = TokenKind::branch_edge;
   place.symbol = 0;
   return place;
 }

@@ -1,12 +1,13 @@
-// A function with n independent #ifs has 2^n worlds. Where that is too many, the branches that are
-// whole statements are read all at once, one after another: together they reach what each does.
+// A function with n independent #ifs has 2^n configurations. Where that is too many, the branches
+// that are whole statements are read all at once, one after another: together they reach what each
+// does.
 #pragma once
 
 #include "source/preprocess/expander.hpp"
 
 namespace ndfit::source {
 
-/// The texts of the tokens of Kind::branch_edge. No source can spell them.
+/// The texts of the tokens of TokenKind::branch_edge. No source can spell them.
 inline constexpr std::string_view kBranchStart = "#{";
 inline constexpr std::string_view kBranchEnd = "#}";
 

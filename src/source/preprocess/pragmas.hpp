@@ -4,8 +4,8 @@
 
 namespace ndfit::source {
 
-/// False unless the pragma is known to change neither macros nor what a name refers to. `words` is
+/// False if the pragma may change a macro, or what a name refers to. `words` is
 /// what follows "#pragma".
-bool take_harmless_pragma(Span words, Unit& unit);
+bool take_harmless_pragma(Span words, TranslationUnit& unit);
 
 }  // namespace ndfit::source

@@ -9,7 +9,7 @@ namespace ndfit::source {
 namespace {
 
 // A directive that goes more ways than this is taken to go either way, whatever the answers.
-constexpr std::size_t kMaxWorldsOfDirective = 64;
+constexpr std::size_t kMaxConfigurationsOfDirective = 64;
 
 bool is_plain_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(),
@@ -24,7 +24,7 @@ void Preprocessor::run() {
       read_option(line, always_);
       continue;
     }
-    const Question keeps_quotes = unit_.worlds.question("a quote in a -D option is kept");
+    const Question keeps_quotes = unit_.configurations.question("a quote in a -D option is kept");
     read_option(line, keep({{{keeps_quotes, false}}}));
     read_option(*line_with_quotes, keep({{{keeps_quotes, true}}}));
   }
@@ -40,13 +40,13 @@ void Preprocessor::read_option(const std::string& line, const Condition* where) 
                                      : may_override_option(name.text, unit_.driver);
   if (may_be_overridden) {
     const std::string words = "the option for " + std::string(name.text) + " is in force";
-    where = keep(narrowed(*where, {unit_.worlds.question(words), true}));
+    where = keep(narrowed(*where, {unit_.configurations.question(words), true}));
   }
   read({&file}, where, 1);
 }
 
 const Condition* Preprocessor::keep(Condition condition) {
-  for (const World& world : condition) unit_.budget.spend(1 + world.size());
+  for (const Configuration& configuration : condition) unit_.budget.spend(1 + configuration.size());
   return &conditions_.emplace_back(std::move(condition));
 }
 
@@ -54,13 +54,14 @@ Preprocessor::Parts Preprocessor::split(const Condition* where, const std::funct
   if (where->empty()) return {never_, never_};
   Condition yes;
   Condition no;
-  const bool is_complete = unit_.worlds.for_each(kMaxWorldsOfDirective, [&] {
-    if (!unit_.worlds.holds(*where)) return;
+  const bool is_complete = unit_.configurations.for_each(kMaxConfigurationsOfDirective, [&] {
+    if (!unit_.configurations.holds(*where)) return;
     const bool is_yes = test();
-    (is_yes ? yes : no).push_back(unit_.worlds.current());
+    (is_yes ? yes : no).push_back(unit_.configurations.current());
   });
   if (!is_complete) {
-    const Question question = unit_.worlds.new_question("an #if on the compiler's macros is true");
+    const Question question =
+        unit_.configurations.new_question("an #if on the compiler's macros is true");
     return {keep(narrowed(*where, {question, true})), keep(narrowed(*where, {question, false}))};
   }
   if (yes.empty()) return {never_, where};
@@ -100,7 +101,7 @@ void Preprocessor::add_passage(Span tokens, const Condition* where) {
 void Preprocessor::check_spelling(Span tokens, const Condition& where) {
   unit_.budget.spend(1 + tokens.size() / 4);
   for (const Token& token : tokens) {
-    if (token.kind == Kind::literal || is_plain_ascii(token.text)) continue;
+    if (token.kind == TokenKind::literal || is_plain_ascii(token.text)) continue;
     const char* what = token.is("\\") ? "a stray backslash" : "a character outside printable ASCII";
     return unit_.give_up_where(where, unit_.finding(Cause::odd_text, token, what));
   }
@@ -148,12 +149,12 @@ void Preprocessor::take_directive(Span line, Reading& reading) {
   if (word.is("pragma")) return take_pragma(line.from(2), reading);
   if (word.is("error")) {
     unit_.unbuildable.insert(unit_.unbuildable.end(), where.begin(), where.end());
-    if (unit_.worlds.implies({}, unit_.unbuildable)) {
+    if (unit_.configurations.implies({}, unit_.unbuildable)) {
       unit_.give_up(unit_.finding(Cause::error_directive, word));
     }
     return;
   }
-  if (line.size() == 1 || word.kind == Kind::number || lists("line warning ident", word.text))
+  if (line.size() == 1 || word.kind == TokenKind::number || lists("line warning ident", word.text))
     return;
 
   check_spelling(line, where);
@@ -180,7 +181,7 @@ void Preprocessor::take_pragma(Span words, const Reading& reading) {
     std::vector<Pushed>& stack = pushed_[name];
     if (words[0].is("push_macro")) return stack.push_back({macros_.now(), &where});
     if (stack.empty()) return;
-    // Otherwise the pop would undo different pushes in different worlds.
+    // Otherwise the pop would undo different pushes in different configurations.
     if (*stack.back().where == where) {
       macros_.restore(name, stack.back().moment, where);
       return stack.pop_back();
@@ -195,12 +196,12 @@ void Preprocessor::take_include(Span line, const Reading& reading) {
     return include(*name, line[1], reading.where, reading);
   }
   std::map<std::optional<std::string>, Condition> names;
-  const bool is_complete = unit_.worlds.for_each(kMaxWorldsOfDirective, [&] {
-    if (!unit_.worlds.holds(*reading.where)) return;
+  const bool is_complete = unit_.configurations.for_each(kMaxConfigurationsOfDirective, [&] {
+    if (!unit_.configurations.holds(*reading.where)) return;
     Tokens operand;
     expander_.start_directive(line.from(2));
     for (Token token; expander_.next(token);) operand.push_back(token);
-    names[included_name(operand)].push_back(unit_.worlds.current());
+    names[included_name(operand)].push_back(unit_.configurations.current());
   });
   if (!is_complete) names[std::nullopt] = *reading.where;
   for (auto& [name, where] : names) {
@@ -228,7 +229,7 @@ void Preprocessor::include(const std::string& name, const Token& place, const Co
       if (&copies == &texts.back()) return true;
       const std::string words = copies.front()->path + " is the " + name + " of " +
                                 reading.copies.front()->path + ':' + std::to_string(place.line);
-      return unit_.worlds.ask(unit_.worlds.question(words));
+      return unit_.configurations.ask(unit_.configurations.question(words));
     });
     where = found.no;
     const Condition* entered = split(found.yes, [&] { return includes_.is_kept_out(copies); }).no;

@@ -1,5 +1,6 @@
-// Carries out a program's directives. What is left is its passages of code, each with the worlds in
-// which it is compiled. Their macros are expanded later, one declaration at a time.
+// Carries out a program's directives. What is left is its passages of code, each with the
+// configurations in which it is compiled. Their macros are expanded later, one declaration at a
+// time.
 #pragma once
 
 #include "source/preprocess/if_expression.hpp"
@@ -10,7 +11,7 @@ namespace ndfit::source {
 
 class Preprocessor {
  public:
-  Preprocessor(Unit& unit, ProgramDigest& digest) : unit_(unit), digest_(digest) {}
+  Preprocessor(TranslationUnit& unit, ProgramDigest& digest) : unit_(unit), digest_(digest) {}
 
   /// Reads the options and then the source.
   void run();
@@ -57,7 +58,7 @@ class Preprocessor {
   void include(const std::string& name, const Token& place, const Condition* where,
                const Reading& reading);
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   ProgramDigest& digest_;
   Macros macros_{unit_};
   Expander expander_{unit_, macros_};

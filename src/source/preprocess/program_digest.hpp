@@ -12,7 +12,7 @@ namespace ndfit::source {
 class ProgramDigest {
  public:
   /// Call take_program() to fill it.
-  explicit ProgramDigest(Unit& unit) : unit_(unit) {}
+  explicit ProgramDigest(TranslationUnit& unit) : unit_(unit) {}
 
   void take_program();
   /// Adds a file that only a computed #include names. Any other is there already.
@@ -26,7 +26,7 @@ class ProgramDigest {
   void take_file(const File& file, unsigned depth);
   void take_include(const std::string& name, const File& includer, unsigned depth);
 
-  Unit& unit_;
+  TranslationUnit& unit_;
   std::uint64_t value_ = 0;
   std::set<const File*> seen_;
   std::set<std::pair<std::string, std::string_view>> contents_;  // normal path and text

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kStepsPerNewToken = 8;
 
 bool is_variadic_parameter(const Macro& macro, const Token& token) {
-  return macro.is_variadic && token.kind == Kind::parameter &&
+  return macro.is_variadic && token.kind == TokenKind::parameter &&
          token.symbol + 1 == macro.parameter_count;
 }
 
@@ -49,7 +49,7 @@ Tokens Expander::substitute(const Macro& macro, Span body, Arguments& arguments)
 std::size_t Expander::append_operand(Tokens& out, const Macro& macro, Span body, std::size_t at,
                                      Arguments& arguments) {
   const Token& token = body[at];
-  if (token.kind == Kind::parameter) {
+  if (token.kind == TokenKind::parameter) {
     Argument& argument = arguments[token.symbol];
     const bool is_pasted = body[at - 1].is("##") || body[at + 1].is("##");
     const Tokens& tokens = is_pasted ? argument.written : expanded(argument);
@@ -61,7 +61,7 @@ std::size_t Expander::append_operand(Tokens& out, const Macro& macro, Span body,
     return at + 1;
   }
   if (macro.takes_arguments && token.is("#")) {
-    if (body[at + 1].kind == Kind::parameter) {
+    if (body[at + 1].kind == TokenKind::parameter) {
       out.push_back(stringized(token, arguments[body[at + 1].symbol].written));
       return at + 2;
     }
@@ -87,13 +87,13 @@ Token Expander::stringized(const Token& hash, Span tokens) {
     unit_.budget.spend(token.text.size());
     if (token.follows_space && &token != tokens.begin()) text += ' ';
     for (const char c : token.text) {
-      if (token.kind == Kind::literal && (c == '"' || c == '\\')) text += '\\';
+      if (token.kind == TokenKind::literal && (c == '"' || c == '\\')) text += '\\';
       text += c;
     }
   }
   unit_.budget.spend(kStepsPerNewToken);
   Token literal = hash;
-  literal.kind = Kind::literal;
+  literal.kind = TokenKind::literal;
   literal.text = unit_.keep(text + '"');
   return literal;
 }
@@ -114,7 +114,7 @@ Token Expander::pasted(const Token& left, const Token& right) {
     give_up(Cause::not_understood, left);
   }
   if (may_be_respelt(left, left, right) || may_be_respelt(right, left, right)) {
-    result.kind = makes_fresh_name(left, right) ? Kind::fresh_name : Kind::pasted_name;
+    result.kind = makes_fresh_name(left, right) ? TokenKind::fresh_name : TokenKind::pasted_name;
     // An #if or an #include could go either way by it.
     if (passages_ == &directive_) give_up(Cause::pasting, result);
   }

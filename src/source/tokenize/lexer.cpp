@@ -99,8 +99,9 @@ class Lexer {
     const char c = text_[at_];
     if (is_newline(c) || is_blank(c)) return skip_space(1);
     if (c == '/' && (peek(1) == '/' || peek(1) == '*')) return skip_comment();
-    if (is_digit(c) || (c == '.' && is_digit(peek(1)))) return emit(Kind::number, number_length());
-    if (continues_name(0)) return emit(Kind::name, name_length());
+    if (is_digit(c) || (c == '.' && is_digit(peek(1))))
+      return emit(TokenKind::number, number_length());
+    if (continues_name(0)) return emit(TokenKind::name, name_length());
     if (c == '"' || c == '\'') return emit_literal();
     emit_punctuator();
   }
@@ -165,7 +166,7 @@ class Lexer {
     for (const std::string_view trigraph : {"?\?/", "?\?'"}) {
       if (literal.find(trigraph) != std::string_view::npos) note_odd("a trigraph");
     }
-    emit(Kind::literal, length);
+    emit(TokenKind::literal, length);
   }
 
   void emit_punctuator() {
@@ -178,15 +179,15 @@ class Lexer {
     if (!is_name_char(peek(1)) && !is_blank(peek(1))) {
       for (const auto& [written, meant] : kLongPunctuators) {
         if (written[0] != peek(0) || text_.compare(at_, written.size(), written) != 0) continue;
-        emit(Kind::punctuator, written.size());
+        emit(TokenKind::punctuator, written.size());
         result_.tokens.back().text = meant;
         return;
       }
     }
-    emit(Kind::punctuator, 1);
+    emit(TokenKind::punctuator, 1);
   }
 
-  void emit(Kind kind, std::size_t length) {
+  void emit(TokenKind kind, std::size_t length) {
     next_.kind = kind;
     next_.text = text_.substr(at_, length);
     next_.offset = static_cast<std::uint32_t>(at_ + bytes_removed_);

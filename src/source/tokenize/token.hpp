@@ -7,7 +7,7 @@
 
 namespace ndfit::source {
 
-enum class Kind : std::uint8_t {
+enum class TokenKind : std::uint8_t {
   name,
   number,
   literal,
@@ -29,12 +29,13 @@ struct Token {
   std::uint32_t line = 0;
   std::uint32_t offset = 0;  ///< In bytes, from the start of the file as it is stored.
   std::uint16_t file = 0;
-  Kind kind = Kind::punctuator;
+  TokenKind kind = TokenKind::punctuator;
   bool starts_line = false;
   bool follows_space = false;
   bool never_expands = false;  ///< It names a macro, and was met inside that macro's expansion.
   bool was_argument = false;   ///< It went through the expansion of a macro's argument.
-  /// It is no macro in this world, but would be one with a usual compiler, as Worlds defines that.
+  /// It is no macro in this configuration, but would be one with a usual compiler, as
+  /// Configurations defines that.
   bool is_usually_macro = false;
   /// The name of the outermost macro whose expansion made this token, or null.
   const Token* expanded_at = nullptr;
@@ -44,9 +45,14 @@ struct Token {
     return text.size() == spelling.size() &&
            (text.empty() || (text[0] == spelling[0] && (text.size() == 1 || text == spelling)));
   }
-  bool is_name() const { return kind == Kind::name; }
-  bool is_pasted() const { return kind == Kind::pasted_name || kind == Kind::fresh_name; }
-  bool is_word() const { return kind == Kind::name || is_pasted() || kind == Kind::guard; }
+  bool is_name() const { return kind == TokenKind::name; }
+  bool is_pasted() const { return kind == TokenKind::pasted_name || kind == TokenKind::fresh_name; }
+  bool is_word() const {
+    return kind == TokenKind::name || is_pasted() || kind == TokenKind::guard;
+  }
+
+  /// Whether it stands in the source itself, and neither in an include nor in a macro's use.
+  bool is_spelt_in_source() const { return file == 0 && expanded_at == nullptr && !was_argument; }
 
   /// The token of the program's text that this one is, or came from.
   const Token& site() const { return expanded_at != nullptr ? *expanded_at : *this; }
@@ -74,7 +80,7 @@ class Span {
   std::size_t past_group(std::size_t open) const {
     std::size_t depth = 0;
     for (std::size_t i = open; i < size(); ++i) {
-      if (first_[i].kind != Kind::punctuator) continue;
+      if (first_[i].kind != TokenKind::punctuator) continue;
       if (first_[i].is("(") || first_[i].is("{")) ++depth;
       if ((first_[i].is(")") || first_[i].is("}")) && --depth == 0) return i + 1;
     }
