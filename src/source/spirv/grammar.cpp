@@ -1,11 +1,17 @@
 #include "source/spirv/grammar.hpp"
 
+#include <spirv/unified1/OpenCL.std.h>
+
 namespace ndfit::source::spirv {
 namespace {
 
+// One opcode, or all from the first to the last.
 struct Forms {
-  std::uint16_t first;
-  std::uint16_t last;
+  constexpr Forms(Op only, Form its_form) : Forms(only, only, its_form) {}
+  constexpr Forms(Op from, Op to, Form their_form) : first(from), last(to), form(their_form) {}
+
+  Op first;
+  Op last;
   Form form;
 };
 
@@ -17,217 +23,217 @@ constexpr Form collective(std::string_view name) {
   return {Place::function, "", Feature::collective, name};
 }
 
-// In the order of the opcodes. Each comment names the first instruction of its row and the last.
-// clang-format off
+// In the order of the opcodes.
 constexpr Forms kForms[] = {
-    {0, 0, ignored()},                    // Nop
-    {1, 1, {Place::anywhere, "tr"}},      // Undef
-    {2, 4, ignored()},                    // SourceContinued, SourceExtension
-    {5, 5, annotation()},                 // Name
-    {6, 8, ignored()},                    // MemberName, Line
-    {10, 10, ignored()},                  // Extension
-    {11, 11, annotation()},               // ExtInstImport
-    {12, 12, {Place::anywhere, "tr"}},    // ExtInst
-    {14, 16, annotation()},               // MemoryModel, ExecutionMode
-    {17, 17, ignored()},                  // Capability
-    {19, 22, defines("r")},               // TypeVoid, TypeFloat
-    {23, 23, defines("ri")},              // TypeVector
-    {25, 25, defines("ri")},              // TypeImage
-    {26, 26, defines("r")},               // TypeSampler
-    {27, 28, defines("r*")},              // TypeSampledImage, TypeArray
-    {30, 30, defines("r*")},              // TypeStruct
-    {31, 31, defines("r")},               // TypeOpaque
-    {32, 32, defines("r-i")},             // TypePointer
-    {33, 33, defines("r*")},              // TypeFunction
-    {34, 34, defines("r")},               // TypeEvent
-    {35, 38, {Place::module, "r", Feature::opaque, "a pipe or a device's queue"}},
-    {39, 39, annotation()},               // TypeForwardPointer
-    {41, 43, defines("tr")},              // ConstantTrue, Constant
-    {44, 44, defines("tr*")},             // ConstantComposite
-    {45, 46, defines("tr")},              // ConstantSampler, ConstantNull
-    {48, 50, defines("tr")},              // SpecConstantTrue, SpecConstant
-    {51, 51, defines("tr*")},             // SpecConstantComposite
-    {52, 52, defines("tr-*")},            // SpecConstantOp
-    {54, 54, computes("tr-i")},           // Function
-    {55, 55, computes("tr")},             // FunctionParameter
-    {56, 56, computes("")},               // FunctionEnd
-    {57, 57, computes("tr-*")},           // FunctionCall, whose callee the reader follows
-    {59, 59, {Place::anywhere, "tr-*"}},  // Variable
-    {61, 61, computes("tri")},            // Load
-    {62, 63, computes("ii")},             // Store, CopyMemory
-    {64, 64, computes("iii")},            // CopyMemorySized
-    {65, 67, computes("tr*")},            // AccessChain, PtrAccessChain
-    {69, 70, computes("tr*")},            // GenericPtrMemSemantics, InBoundsPtrAccessChain
-    {71, 72, annotation()},               // Decorate, MemberDecorate
-    {73, 73, ignored()},                  // DecorationGroup
-    {74, 74, annotation()},               // GroupDecorate
-    {77, 78, computes("tr*")},            // VectorExtractDynamic, VectorInsertDynamic
-    {79, 79, computes("trii")},           // VectorShuffle
-    {80, 80, computes("tr*")},            // CompositeConstruct
-    {81, 81, computes("tri")},            // CompositeExtract
-    {82, 82, computes("trii")},           // CompositeInsert
-    {83, 83, computes("tr*")},            // CopyObject
-    {86, 86, computes("tr*")},            // SampledImage
-    {88, 88, computes("trii-*")},         // ImageSampleExplicitLod
-    {98, 98, computes("trii-*")},         // ImageRead
-    {99, 99, computes("iii-*")},          // ImageWrite
-    {100, 104, computes("tr*")},          // Image, ImageQuerySize
-    {106, 107, computes("tr*")},          // ImageQueryLevels, ImageQuerySamples
-    {109, 124, computes("tri")},          // ConvertFToU, Bitcast
-    {126, 142, computes("tr*")},          // SNegate, VectorTimesScalar
-    {148, 152, computes("tr*")},          // Dot, SMulExtended
-    {154, 191, computes("tr*")},          // Any, FUnordGreaterThanEqual
-    {194, 205, computes("tr*")},          // ShiftRightLogical, BitCount
-    {224, 224, collective("OpControlBarrier")},
-    {225, 225, computes("si")},           // MemoryBarrier
-    {227, 227, computes("tris*")},        // AtomicLoad
-    {228, 228, computes("is*")},          // AtomicStore
-    {229, 242, computes("tris*")},        // AtomicExchange, AtomicXor
-    {245, 245, computes("tr*")},          // Phi
-    {246, 247, computes("i")},            // LoopMerge, SelectionMerge
-    {248, 248, computes("r")},            // Label
-    {249, 251, computes("i")},            // Branch, Switch
-    {253, 255, computes("*")},            // Return, Unreachable
-    {256, 257, computes("i")},            // LifetimeStart, LifetimeStop
-    {259, 271, collective("an OpGroup instruction")},
-    {317, 317, ignored()},                // NoLine
-    {318, 318, computes("tris*")},        // AtomicFlagTestAndSet
-    {319, 319, computes("is*")},          // AtomicFlagClear
-    {330, 330, ignored()},                // ModuleProcessed
-    {331, 332, annotation()},             // ExecutionModeId, DecorateId
-    {333, 366, collective("an OpGroupNonUniform instruction")},
-    {400, 403, computes("tr*")},          // CopyLogical, PtrDiff
-    {4450, 4452, computes("trii")},       // SDot, SUDot
-    {4453, 4455, computes("triii")},      // SDotAccSat, SUDotAccSat
-    {5571, 5578, collective("an OpSubgroup instruction")},
-    {5600, 5600, {Place::module, "tr", Feature::opaque, "a pointer to a function"}},
-    {5609, 5609, ignored()},              // AsmTargetINTEL
-    {5610, 5610, {Place::module, "tr", Feature::assembly, "asm"}},
-    {5611, 5611, {Place::function, "tr*", Feature::assembly, "asm"}},
-    {5614, 5615, computes("tris*")},      // AtomicFMinEXT, AtomicFMaxEXT
-    {5630, 5630, computes("i")},          // AssumeTrueKHR
-    {5631, 5631, computes("tr*")},        // ExpectKHR
-    {5632, 5633, annotation()},           // DecorateString, MemberDecorateString
-    {5911, 5913, ignored()},              // AliasDomainDeclINTEL, AliasScopeListDeclINTEL
-    {6035, 6035, computes("tris*")},      // AtomicFAddEXT
+    {Op::OpNop, ignored()},
+    {Op::OpUndef, {Place::anywhere, "tr"}},
+    {Op::OpSourceContinued, Op::OpSourceExtension, ignored()},
+    {Op::OpName, annotation()},
+    {Op::OpMemberName, Op::OpLine, ignored()},
+    {Op::OpExtension, ignored()},
+    {Op::OpExtInstImport, annotation()},
+    {Op::OpExtInst, {Place::anywhere, "tr"}},
+    {Op::OpMemoryModel, Op::OpExecutionMode, annotation()},
+    {Op::OpCapability, ignored()},
+    {Op::OpTypeVoid, Op::OpTypeFloat, defines("r")},
+    {Op::OpTypeVector, defines("ri")},
+    {Op::OpTypeImage, defines("ri")},
+    {Op::OpTypeSampler, defines("r")},
+    {Op::OpTypeSampledImage, Op::OpTypeArray, defines("r*")},
+    {Op::OpTypeStruct, defines("r*")},
+    {Op::OpTypeOpaque, defines("r")},
+    {Op::OpTypePointer, defines("r-i")},
+    {Op::OpTypeFunction, defines("r*")},
+    {Op::OpTypeEvent, defines("r")},
+    {Op::OpTypeDeviceEvent,
+     Op::OpTypePipe,
+     {Place::module, "r", Feature::opaque, "a pipe or a device's queue"}},
+    {Op::OpTypeForwardPointer, annotation()},
+    {Op::OpConstantTrue, Op::OpConstant, defines("tr")},
+    {Op::OpConstantComposite, defines("tr*")},
+    {Op::OpConstantSampler, Op::OpConstantNull, defines("tr")},
+    {Op::OpSpecConstantTrue, Op::OpSpecConstant, defines("tr")},
+    {Op::OpSpecConstantComposite, defines("tr*")},
+    {Op::OpSpecConstantOp, defines("tr-*")},
+    {Op::OpFunction, computes("tr-i")},
+    {Op::OpFunctionParameter, computes("tr")},
+    {Op::OpFunctionEnd, computes("")},
+    {Op::OpFunctionCall, computes("tr-*")},  // The reader follows its callee.
+    {Op::OpVariable, {Place::anywhere, "tr-*"}},
+    {Op::OpLoad, computes("tri")},
+    {Op::OpStore, Op::OpCopyMemory, computes("ii")},
+    {Op::OpCopyMemorySized, computes("iii")},
+    {Op::OpAccessChain, Op::OpPtrAccessChain, computes("tr*")},
+    {Op::OpGenericPtrMemSemantics, Op::OpInBoundsPtrAccessChain, computes("tr*")},
+    {Op::OpDecorate, Op::OpMemberDecorate, annotation()},
+    {Op::OpDecorationGroup, ignored()},
+    {Op::OpGroupDecorate, annotation()},
+    {Op::OpVectorExtractDynamic, Op::OpVectorInsertDynamic, computes("tr*")},
+    {Op::OpVectorShuffle, computes("trii")},
+    {Op::OpCompositeConstruct, computes("tr*")},
+    {Op::OpCompositeExtract, computes("tri")},
+    {Op::OpCompositeInsert, computes("trii")},
+    {Op::OpCopyObject, computes("tr*")},
+    {Op::OpSampledImage, computes("tr*")},
+    {Op::OpImageSampleExplicitLod, computes("trii-*")},
+    {Op::OpImageRead, computes("trii-*")},
+    {Op::OpImageWrite, computes("iii-*")},
+    {Op::OpImage, Op::OpImageQuerySize, computes("tr*")},
+    {Op::OpImageQueryLevels, Op::OpImageQuerySamples, computes("tr*")},
+    {Op::OpConvertFToU, Op::OpBitcast, computes("tri")},
+    {Op::OpSNegate, Op::OpVectorTimesScalar, computes("tr*")},
+    {Op::OpDot, Op::OpSMulExtended, computes("tr*")},
+    {Op::OpAny, Op::OpFUnordGreaterThanEqual, computes("tr*")},
+    {Op::OpShiftRightLogical, Op::OpBitCount, computes("tr*")},
+    {Op::OpControlBarrier, collective("OpControlBarrier")},
+    {Op::OpMemoryBarrier, computes("si")},
+    {Op::OpAtomicLoad, computes("tris*")},
+    {Op::OpAtomicStore, computes("is*")},
+    {Op::OpAtomicExchange, Op::OpAtomicXor, computes("tris*")},
+    {Op::OpPhi, computes("tr*")},
+    {Op::OpLoopMerge, Op::OpSelectionMerge, computes("i")},
+    {Op::OpLabel, computes("r")},
+    {Op::OpBranch, Op::OpSwitch, computes("i")},
+    {Op::OpReturn, Op::OpUnreachable, computes("*")},
+    {Op::OpLifetimeStart, Op::OpLifetimeStop, computes("i")},
+    {Op::OpGroupAsyncCopy, Op::OpGroupSMax, collective("an OpGroup instruction")},
+    {Op::OpNoLine, ignored()},
+    {Op::OpAtomicFlagTestAndSet, computes("tris*")},
+    {Op::OpAtomicFlagClear, computes("is*")},
+    {Op::OpModuleProcessed, ignored()},
+    {Op::OpExecutionModeId, Op::OpDecorateId, annotation()},
+    {Op::OpGroupNonUniformElect, Op::OpGroupNonUniformQuadSwap,
+     collective("an OpGroupNonUniform instruction")},
+    {Op::OpCopyLogical, Op::OpPtrDiff, computes("tr*")},
+    {Op::OpSDot, Op::OpSUDot, computes("trii")},
+    {Op::OpSDotAccSat, Op::OpSUDotAccSat, computes("triii")},
+    {Op::OpSubgroupShuffleINTEL, Op::OpSubgroupImageBlockWriteINTEL,
+     collective("an OpSubgroup instruction")},
+    {Op::OpConstantFunctionPointerINTEL,
+     {Place::module, "tr", Feature::opaque, "a pointer to a function"}},
+    {Op::OpAsmTargetINTEL, ignored()},
+    {Op::OpAsmINTEL, {Place::module, "tr", Feature::assembly, "asm"}},
+    {Op::OpAsmCallINTEL, {Place::function, "tr*", Feature::assembly, "asm"}},
+    {Op::OpAtomicFMinEXT, Op::OpAtomicFMaxEXT, computes("tris*")},
+    {Op::OpAssumeTrueKHR, computes("i")},
+    {Op::OpExpectKHR, computes("tr*")},
+    {Op::OpDecorateString, Op::OpMemberDecorateString, annotation()},
+    {Op::OpAliasDomainDeclINTEL, Op::OpAliasScopeListDeclINTEL, ignored()},
+    {Op::OpAtomicFAddEXT, computes("tris*")},
 };
-// clang-format on
 
 struct BuiltInVariable {
-  Word number;
+  spv::BuiltIn built_in;
   std::string_view name;
   std::optional<Feature> feature;
 };
 
 constexpr BuiltInVariable kBuiltIns[] = {
-    {24, "NumWorkgroups", Feature::group_count},
-    {25, "WorkgroupSize", Feature::group},
-    {26, "WorkgroupId", Feature::group},
-    {27, "LocalInvocationId", Feature::group},
-    {28, "GlobalInvocationId", std::nullopt},
-    {29, "LocalInvocationIndex", Feature::group},
-    {30, "WorkDim", std::nullopt},
-    {31, "GlobalSize", Feature::size},
-    {32, "EnqueuedWorkgroupSize", Feature::group},
-    {33, "GlobalOffset", Feature::offset},
-    {34, "GlobalLinearId", Feature::size},
-    {36, "SubgroupSize", Feature::group},
-    {37, "SubgroupMaxSize", Feature::group},
-    {38, "NumSubgroups", Feature::group},
-    {39, "NumEnqueuedSubgroups", Feature::group},
-    {40, "SubgroupId", Feature::group},
-    {41, "SubgroupLocalInvocationId", Feature::group},
+    {spv::BuiltIn::NumWorkgroups, "NumWorkgroups", Feature::group_count},
+    {spv::BuiltIn::WorkgroupSize, "WorkgroupSize", Feature::group},
+    {spv::BuiltIn::WorkgroupId, "WorkgroupId", Feature::group},
+    {spv::BuiltIn::LocalInvocationId, "LocalInvocationId", Feature::group},
+    {spv::BuiltIn::GlobalInvocationId, "GlobalInvocationId", std::nullopt},
+    {spv::BuiltIn::LocalInvocationIndex, "LocalInvocationIndex", Feature::group},
+    {spv::BuiltIn::WorkDim, "WorkDim", std::nullopt},
+    {spv::BuiltIn::GlobalSize, "GlobalSize", Feature::size},
+    {spv::BuiltIn::EnqueuedWorkgroupSize, "EnqueuedWorkgroupSize", Feature::group},
+    {spv::BuiltIn::GlobalOffset, "GlobalOffset", Feature::offset},
+    {spv::BuiltIn::GlobalLinearId, "GlobalLinearId", Feature::size},
+    {spv::BuiltIn::SubgroupSize, "SubgroupSize", Feature::group},
+    {spv::BuiltIn::SubgroupMaxSize, "SubgroupMaxSize", Feature::group},
+    {spv::BuiltIn::NumSubgroups, "NumSubgroups", Feature::group},
+    {spv::BuiltIn::NumEnqueuedSubgroups, "NumEnqueuedSubgroups", Feature::group},
+    {spv::BuiltIn::SubgroupId, "SubgroupId", Feature::group},
+    {spv::BuiltIn::SubgroupLocalInvocationId, "SubgroupLocalInvocationId", Feature::group},
 };
 
-const BuiltInVariable* find_variable(Word number) {
+const BuiltInVariable* find_variable(spv::BuiltIn built_in) {
   const auto* found = std::find_if(std::begin(kBuiltIns), std::end(kBuiltIns),
-                                   [&](const auto& each) { return each.number == number; });
+                                   [&](const auto& each) { return each.built_in == built_in; });
   return found != std::end(kBuiltIns) ? found : nullptr;
 }
 
-Limit unknown(const char* kind, Word number) {
+template <typename Enum>
+Limit unknown(const char* kind, Enum value) {
+  const auto number = static_cast<Word>(value);
   return {Feature::opaque, std::string("SPIR-V's ") + kind + ' ' + std::to_string(number)};
 }
 
 }  // namespace
 
 Form form_of(Op opcode) {
-  const auto number = static_cast<std::uint16_t>(opcode);
   const auto* row = std::partition_point(std::begin(kForms), std::end(kForms),
-                                         [&](const Forms& each) { return each.last < number; });
-  return row != std::end(kForms) && row->first <= number ? row->form : Form{};
+                                         [&](const Forms& each) { return each.last < opcode; });
+  return row != std::end(kForms) && row->first <= opcode ? row->form : Form{};
 }
 
-std::string_view name_of_built_in(Word built_in) {
+std::string_view name_of(spv::BuiltIn built_in) {
   const BuiltInVariable* variable = find_variable(built_in);
   return variable != nullptr ? variable->name : "";
 }
 
-std::optional<Limit> limit_of_built_in(Word built_in) {
+std::optional<Limit> limit_of(spv::BuiltIn built_in) {
   const BuiltInVariable* variable = find_variable(built_in);
   if (variable == nullptr) return unknown("built-in", built_in);
   if (!variable->feature) return std::nullopt;
   return Limit{*variable->feature, std::string(variable->name)};
 }
 
-std::optional<Limit> limit_of_storage_class(Word storage_class) {
+std::optional<Limit> limit_of(spv::StorageClass storage_class) {
   switch (storage_class) {
-    case 0:  // UniformConstant
-    case 1:  // Input
-    case 5:  // CrossWorkgroup
-    case 7:  // Function
-    case 8:  // Generic
-      return std::nullopt;
-    case 4:  // Workgroup
-      return Limit{Feature::group, "local memory"};
+    case spv::StorageClass::UniformConstant:
+    case spv::StorageClass::Input:
+    case spv::StorageClass::CrossWorkgroup:
+    case spv::StorageClass::Function:
+    case spv::StorageClass::Generic: return std::nullopt;
+    case spv::StorageClass::Workgroup: return Limit{Feature::group, "local memory"};
     default: return unknown("storage class", storage_class);
   }
 }
 
-std::optional<Limit> limit_of_execution_mode(Word mode) {
+std::optional<Limit> limit_of(spv::ExecutionMode mode) {
   switch (mode) {
-    case 18:    // LocalSizeHint
-    case 30:    // VecTypeHint
-    case 31:    // ContractionOff
-    case 39:    // LocalSizeHintId
-    case 4459:  // DenormPreserve
-    case 4460:  // DenormFlushToZero
-    case 4461:  // SignedZeroInfNanPreserve
-    case 4462:  // RoundingModeRTE
-    case 4463:  // RoundingModeRTZ
-      return std::nullopt;
-    case 17:    // LocalSize
-    case 35:    // SubgroupSize
-    case 36:    // SubgroupsPerWorkgroup
-    case 37:    // SubgroupsPerWorkgroupId
-    case 38:    // LocalSizeId
-    case 5893:  // MaxWorkgroupSizeINTEL
+    case spv::ExecutionMode::LocalSizeHint:
+    case spv::ExecutionMode::VecTypeHint:
+    case spv::ExecutionMode::ContractionOff:
+    case spv::ExecutionMode::LocalSizeHintId:
+    case spv::ExecutionMode::DenormPreserve:
+    case spv::ExecutionMode::DenormFlushToZero:
+    case spv::ExecutionMode::SignedZeroInfNanPreserve:
+    case spv::ExecutionMode::RoundingModeRTE:
+    case spv::ExecutionMode::RoundingModeRTZ: return std::nullopt;
+    case spv::ExecutionMode::LocalSize:
+    case spv::ExecutionMode::SubgroupSize:
+    case spv::ExecutionMode::SubgroupsPerWorkgroup:
+    case spv::ExecutionMode::SubgroupsPerWorkgroupId:
+    case spv::ExecutionMode::LocalSizeId:
+    case spv::ExecutionMode::MaxWorkgroupSizeINTEL:
       return Limit{Feature::required_size, "a required size of groups or sub-groups"};
     default: return unknown("execution mode", mode);
   }
 }
 
-std::optional<Limit> limit_of_decoration(Word decoration) {
+std::optional<Limit> limit_of(spv::Decoration decoration) {
   switch (decoration) {
-    case 1:     // SpecId
-    case 10:    // CPacked
-    case 19:    // Restrict
-    case 20:    // Aliased
-    case 21:    // Volatile
-    case 22:    // Constant
-    case 23:    // Coherent
-    case 28:    // SaturatedConversion
-    case 38:    // FuncParamAttr
-    case 39:    // FPRoundingMode
-    case 40:    // FPFastMathMode
-    case 42:    // NoContraction
-    case 45:    // MaxByteOffset
-    case 4469:  // NoSignedWrap
-    case 4470:  // NoUnsignedWrap
-    case 5635:  // UserSemantic
-    case 5914:  // AliasScopeINTEL
-    case 5915:  // NoAliasINTEL
-      return std::nullopt;
+    case spv::Decoration::SpecId:
+    case spv::Decoration::CPacked:
+    case spv::Decoration::Restrict:
+    case spv::Decoration::Aliased:
+    case spv::Decoration::Volatile:
+    case spv::Decoration::Constant:
+    case spv::Decoration::Coherent:
+    case spv::Decoration::SaturatedConversion:
+    case spv::Decoration::FuncParamAttr:
+    case spv::Decoration::FPRoundingMode:
+    case spv::Decoration::FPFastMathMode:
+    case spv::Decoration::NoContraction:
+    case spv::Decoration::MaxByteOffset:
+    case spv::Decoration::NoSignedWrap:
+    case spv::Decoration::NoUnsignedWrap:
+    case spv::Decoration::UserSemantic:
+    case spv::Decoration::AliasScopeINTEL:
+    case spv::Decoration::NoAliasINTEL: return std::nullopt;
     default: return unknown("decoration", decoration);
   }
 }
@@ -235,34 +241,30 @@ std::optional<Limit> limit_of_decoration(Word decoration) {
 // All of OpenCL.std works within one work-item.
 std::string_view operands_of_library_call(Word instruction) {
   switch (instruction) {
-    case 171:  // vloadn, vload_halfn and vloada_halfn end with a literal width.
-    case 174:
-    case 179: return "tr--ii";
-    case 176:  // vstore_half_r, vstore_halfn_r and vstorea_halfn_r end with a rounding mode.
-    case 178:
-    case 181: return "tr--iii";
+    case OpenCLLIB::Vloadn:
+    case OpenCLLIB::Vload_halfn:
+    case OpenCLLIB::Vloada_halfn: return "tr--ii";  // They end with a literal width.
+    case OpenCLLIB::Vstore_half_r:
+    case OpenCLLIB::Vstore_halfn_r:
+    case OpenCLLIB::Vstorea_halfn_r: return "tr--iii";  // They end with a rounding mode.
     default: break;
   }
-  const bool is_known = instruction <= 110 ||                          // acos to fast_normalize
-                        (instruction >= 141 && instruction <= 187) ||  // s_abs to select
-                        (instruction >= 201 && instruction <= 204);    // u_abs to u_mad_hi
+  const bool is_known = instruction <= OpenCLLIB::Fast_normalize ||
+                        (instruction >= OpenCLLIB::SAbs && instruction <= OpenCLLIB::Select) ||
+                        (instruction >= OpenCLLIB::UAbs && instruction <= OpenCLLIB::UMad_hi);
   return is_known ? "tr--*" : "";
 }
 
 bool may_call_built_in(Op opcode) {
-  const auto number = static_cast<std::uint16_t>(opcode);
-  return opcode == Op::ext_inst ||
-         (number >= 109 && number <= 119) ||  // ConvertFToU, SatConvertUToS
-         (number >= 140 && number <= 141) ||  // FRem, FMod
-         (number >= 148 && number <= 163) ||  // Dot, Unordered
-         (number >= 201 && number <= 205);    // BitFieldInsert, BitCount
+  const auto is_in = [&](Op first, Op last) { return opcode >= first && opcode <= last; };
+  return opcode == Op::OpExtInst || is_in(Op::OpConvertFToU, Op::OpSatConvertUToS) ||
+         is_in(Op::OpFRem, Op::OpFMod) || is_in(Op::OpDot, Op::OpUnordered) ||
+         is_in(Op::OpBitFieldInsert, Op::OpBitCount);
 }
 
-bool is_independent_of_groups(Word scope) {
-  constexpr Word kCrossDevice = 0;
-  constexpr Word kDevice = 1;
-  constexpr Word kInvocation = 4;
-  return scope == kCrossDevice || scope == kDevice || scope == kInvocation;
+bool is_independent_of_groups(spv::Scope scope) {
+  return scope == spv::Scope::CrossDevice || scope == spv::Scope::Device ||
+         scope == spv::Scope::Invocation;
 }
 
 }  // namespace ndfit::source::spirv

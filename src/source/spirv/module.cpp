@@ -5,23 +5,12 @@
 namespace ndfit::source::spirv {
 namespace {
 
+using spv::Decoration;
+using spv::StorageClass;
+
 constexpr std::size_t kHeaderWords = 5;
 constexpr Word kFirstVersion = 0x00010000;
 constexpr Word kLastVersion = 0x00010600;
-
-constexpr Word kKernelModel = 6;
-constexpr Word kOpenClMemoryModel = 2;
-constexpr Word kLocalSizeMode = 17;
-constexpr Word kConstantClass = 0;
-constexpr Word kInputClass = 1;
-constexpr Word kLocalClass = 4;
-constexpr Word kFunctionClass = 7;
-constexpr Word kBuiltInDecoration = 11;
-constexpr Word kVolatileDecoration = 21;
-constexpr Word kFastMathDecoration = 40;
-constexpr Word kLinkageDecoration = 41;
-constexpr Word kAlignmentDecoration = 44;
-constexpr Word kImportLinkage = 1;
 
 // No device has wider pointers, and an image, a sampler or an event is a handle of this size.
 constexpr std::size_t kPointerBytes = 8;
@@ -29,8 +18,7 @@ constexpr std::size_t kPointerBytes = 8;
 // Drivers that are built on LLVM go by a variable's name as well as by its decoration.
 bool has_misleading_name(const Entity& variable) {
   const std::string own_name =
-      variable.built_in ? "__spirv_BuiltIn" + std::string(name_of_built_in(*variable.built_in))
-                        : "";
+      variable.built_in ? "__spirv_BuiltIn" + std::string(name_of(*variable.built_in)) : "";
   const auto misleads = [&](const std::string& name) {
     return name != own_name && is_driver_variable(name);
   };
@@ -40,10 +28,11 @@ bool has_misleading_name(const Entity& variable) {
 void check_variable(const Instruction& instruction, Entity& variable) {
   const std::string name =
       (variable.name.empty() ? variable.linkage_name : variable.name).substr(0, kMaxSubjectLength);
-  const Word storage_class = instruction[2];
-  variable.add_limit(limit_of_storage_class(storage_class));
+  const auto storage_class = instruction.as<StorageClass>(2);
+  variable.add_limit(limit_of(storage_class));
   if (!has_misleading_name(variable)) {
-    if (variable.built_in || (!variable.is_imported && storage_class != kInputClass)) return;
+    const bool is_own = !variable.is_imported && storage_class != StorageClass::Input;
+    if (variable.built_in || is_own) return;
   } else if (!variable.is_imported) {
     throw Unreadable{"the variable " + name};  // It may replace the driver's own.
   }
@@ -84,16 +73,18 @@ Module::Module(std::string_view bytes) : words_(bytes.size() / sizeof(Word)) {
     throw Unreadable{"a SPIR-V module that is cut short"};
   }
   std::memcpy(words_.data(), bytes.data(), bytes.size());
-  if (words_[0] != kMagic) throw Unreadable{"SPIR-V in another byte order than the host's"};
+  if (words_[0] != spv::MagicNumber) {
+    throw Unreadable{"SPIR-V in another byte order than the host's"};
+  }
   if (words_[1] < kFirstVersion || words_[1] > kLastVersion) {
     throw Unreadable{"a version of SPIR-V other than 1.0 to 1.6"};
   }
   cut_into_instructions();
   for (const Instruction& each : annotations_) {
-    if (each.opcode() != Op::group_decorate) annotate(each);
+    if (each.opcode() != Op::OpGroupDecorate) annotate(each);
   }
   for (const Instruction& each : annotations_) {
-    if (each.opcode() == Op::group_decorate) apply_group(each);
+    if (each.opcode() == Op::OpGroupDecorate) apply_group(each);
   }
   if (!is_for_opencl_) throw Unreadable{"a SPIR-V module that is not for OpenCL"};
   for (const Instruction& each : definitions_) {
@@ -110,7 +101,7 @@ const Entity& Module::operator[](Id id) const {
 void Module::cut_into_instructions() {
   bool is_in_function = false;
   for (std::size_t at = kHeaderWords; at < words_.size();) {
-    const std::size_t length = words_[at] >> 16;
+    const std::size_t length = words_[at] >> spv::WordCountShift;
     if (length == 0 || length > words_.size() - at) {
       throw Unreadable{"a SPIR-V module that is damaged or cut short"};
     }
@@ -119,15 +110,15 @@ void Module::cut_into_instructions() {
     const Op opcode = instruction.opcode();
     const Place place = form_of(opcode).place;
     if (place == Place::ignored) continue;
-    if (opcode == Op::function && !is_in_function) {
+    if (opcode == Op::OpFunction && !is_in_function) {
       functions_.push_back({instruction});
       is_in_function = true;
     } else if (is_in_function) {
-      if (opcode == Op::function || place == Place::annotation || place == Place::module) {
+      if (opcode == Op::OpFunction || place == Place::annotation || place == Place::module) {
         throw Unreadable{instruction.describe() + " inside a function"};
       }
       functions_.back().push_back(instruction);
-      is_in_function = opcode != Op::function_end;
+      is_in_function = opcode != Op::OpFunctionEnd;
     } else if (place == Place::annotation) {
       annotations_.push_back(instruction);
     } else if (place == Place::module || place == Place::anywhere) {
@@ -141,42 +132,44 @@ void Module::cut_into_instructions() {
 
 void Module::annotate(const Instruction& instruction) {
   const Op opcode = instruction.opcode();
-  if (opcode == Op::memory_model) {
-    is_for_opencl_ = instruction[1] == kOpenClMemoryModel;
+  if (opcode == Op::OpMemoryModel) {
+    is_for_opencl_ = instruction.as<spv::MemoryModel>(1) == spv::MemoryModel::OpenCL;
     return;
   }
-  if (opcode == Op::entry_point) {
-    if (instruction[0] != kKernelModel) throw Unreadable{"a SPIR-V module that is not for OpenCL"};
+  if (opcode == Op::OpEntryPoint) {
+    if (instruction.as<spv::ExecutionModel>(0) != spv::ExecutionModel::Kernel) {
+      throw Unreadable{"a SPIR-V module that is not for OpenCL"};
+    }
     entry_points_.push_back({instruction.text_at(2), instruction[1]});
     entities_[instruction[1]].is_entry_point = true;
     return;
   }
   Entity& target = entities_[instruction[0]];
   switch (opcode) {
-    case Op::name:
-    case Op::ext_inst_import:
+    case Op::OpName:
+    case Op::OpExtInstImport:
       if (!target.name.empty() && target.name != instruction.text_at(1)) {
         throw Unreadable{"a SPIR-V id with two names"};
       }
       target.name = instruction.text_at(1);
-      if (opcode == Op::ext_inst_import) target.defined_by = opcode;
+      if (opcode == Op::OpExtInstImport) target.defined_by = opcode;
       break;
-    case Op::execution_mode:
-    case Op::execution_mode_id:
-      target.add_limit(limit_of_execution_mode(instruction[1]));
-      if (instruction[1] == kLocalSizeMode) {
+    case Op::OpExecutionMode:
+    case Op::OpExecutionModeId:
+      target.add_limit(limit_of(instruction.as<spv::ExecutionMode>(1)));
+      if (instruction.as<spv::ExecutionMode>(1) == spv::ExecutionMode::LocalSize) {
         target.required_local = {instruction[2], instruction[3], instruction[4]};
       }
       break;
-    case Op::type_forward_pointer:
-      target.add_limit(limit_of_storage_class(instruction[1]));
+    case Op::OpTypeForwardPointer:
+      target.add_limit(limit_of(instruction.as<StorageClass>(1)));
       target.is_declared_ahead = true;
       target.size = target.alignment = kPointerBytes;
       break;
-    case Op::member_decorate:
-    case Op::member_decorate_string:
-      target.add_limit(limit_of_decoration(instruction[2]));
-      declares_volatile_ = declares_volatile_ || instruction[2] == kVolatileDecoration;
+    case Op::OpMemberDecorate:
+    case Op::OpMemberDecorateString:
+      target.add_limit(limit_of(instruction.as<Decoration>(2)));
+      if (instruction.as<Decoration>(2) == Decoration::Volatile) declares_volatile_ = true;
       break;
     default: decorate(instruction);
   }
@@ -184,20 +177,21 @@ void Module::annotate(const Instruction& instruction) {
 
 void Module::decorate(const Instruction& instruction) {
   Entity& target = entities_[instruction[0]];
-  const Word decoration = instruction[1];
-  declares_volatile_ = declares_volatile_ || decoration == kVolatileDecoration;
-  has_relaxed_maths_ = has_relaxed_maths_ || decoration == kFastMathDecoration;
-  if (decoration == kBuiltInDecoration) {
-    target.built_in = instruction[2];
-    target.add_limit(limit_of_built_in(instruction[2]));
-  } else if (decoration == kLinkageDecoration) {
+  const auto decoration = instruction.as<Decoration>(1);
+  declares_volatile_ = declares_volatile_ || decoration == Decoration::Volatile;
+  has_relaxed_maths_ = has_relaxed_maths_ || decoration == Decoration::FPFastMathMode;
+  if (decoration == Decoration::BuiltIn) {
+    target.built_in = instruction.as<spv::BuiltIn>(2);
+    target.add_limit(limit_of(*target.built_in));
+  } else if (decoration == Decoration::LinkageAttributes) {
     if (!target.linkage_name.empty()) throw Unreadable{"a SPIR-V id with two names"};
     target.linkage_name = instruction.text_at(2);
-    target.is_imported = instruction[instruction.operand_count() - 1] == kImportLinkage;
-  } else if (decoration == kAlignmentDecoration) {
+    const auto linkage = instruction.as<spv::LinkageType>(instruction.operand_count() - 1);
+    target.is_imported = linkage == spv::LinkageType::Import;
+  } else if (decoration == Decoration::Alignment) {
     target.alignment = std::max<std::size_t>(target.alignment, instruction[2]);
   } else {
-    target.add_limit(limit_of_decoration(decoration));
+    target.add_limit(limit_of(decoration));
   }
 }
 
@@ -214,9 +208,9 @@ void Module::apply_group(const Instruction& instruction) {
 }
 
 bool Module::only_informs(const Instruction& instruction) const {
-  if (instruction.opcode() != Op::ext_inst) return false;
+  if (instruction.opcode() != Op::OpExtInst) return false;
   const Entity& set = (*this)[instruction[2]];
-  if (set.defined_by == Op::ext_inst_import && is_informative_set(set.name)) return true;
+  if (set.defined_by == Op::OpExtInstImport && is_informative_set(set.name)) return true;
   throw Unreadable{instruction.describe() + " outside a function"};
 }
 
@@ -237,15 +231,16 @@ void Module::define(const Instruction& instruction) {
   entity.defined_by = opcode;
   if (starts_with(form.operands, "t")) entity.type = instruction[0];
 
-  if (opcode == Op::variable) {
+  if (opcode == Op::OpVariable) {
     check_variable(instruction, entity);
-    const Word space = instruction[2];
-    const bool is_state = space != kConstantClass && space != kInputClass && space != kLocalClass;
+    const auto space = instruction.as<StorageClass>(2);
+    const bool is_state = space != StorageClass::UniformConstant && space != StorageClass::Input &&
+                          space != StorageClass::Workgroup;
     keeps_state_ = keeps_state_ || (is_state && !entity.built_in);
   }
-  if (opcode == Op::type_pointer) entity.add_limit(limit_of_storage_class(instruction[1]));
-  if (opcode == Op::constant_null) entity.value = 0;
-  if (opcode == Op::constant && (instruction.operand_count() == 3 || instruction[3] == 0)) {
+  if (opcode == Op::OpTypePointer) entity.add_limit(limit_of(instruction.as<StorageClass>(1)));
+  if (opcode == Op::OpConstantNull) entity.value = 0;
+  if (opcode == Op::OpConstant && (instruction.operand_count() == 3 || instruction[3] == 0)) {
     entity.value = instruction[2];
   }
   lay_out(instruction, entity);
@@ -258,30 +253,30 @@ void Module::lay_out(const Instruction& instruction, Entity& type) const {
     type.alignment = std::max(type.alignment, size.value_or(1));
   };
   switch (instruction.opcode()) {
-    case Op::type_void: return set_aligned_size(0);
-    case Op::type_bool: return set_aligned_size(1);
-    case Op::type_int:
-    case Op::type_float: return set_aligned_size((std::size_t{instruction[1]} + 7) / 8);
-    case Op::type_vector: {
+    case Op::OpTypeVoid: return set_aligned_size(0);
+    case Op::OpTypeBool: return set_aligned_size(1);
+    case Op::OpTypeInt:
+    case Op::OpTypeFloat: return set_aligned_size((std::size_t{instruction[1]} + 7) / 8);
+    case Op::OpTypeVector: {
       const Word lanes = instruction[2] == 3 ? 4 : instruction[2];
       return set_aligned_size(product((*this)[instruction[1]].size, lanes));
     }
-    case Op::type_pointer:
-      type.points_to_private = instruction[1] == kFunctionClass;
+    case Op::OpTypePointer:
+      type.points_to_private = instruction.as<StorageClass>(1) == StorageClass::Function;
       type.pointee = instruction[2];
       return set_aligned_size(kPointerBytes);
-    case Op::type_image:
-    case Op::type_sampler:
-    case Op::type_event: return set_aligned_size(kPointerBytes);
-    case Op::type_sampled_image: return set_aligned_size(2 * kPointerBytes);
-    case Op::type_array: {
+    case Op::OpTypeImage:
+    case Op::OpTypeSampler:
+    case Op::OpTypeEvent: return set_aligned_size(kPointerBytes);
+    case Op::OpTypeSampledImage: return set_aligned_size(2 * kPointerBytes);
+    case Op::OpTypeArray: {
       const Entity& element = (*this)[instruction[1]];
       const auto length = (*this)[instruction[2]].value;
       type.size = length ? product(element.size, *length) : std::nullopt;
       type.alignment = std::max(type.alignment, element.alignment);
       return;
     }
-    case Op::type_struct: {
+    case Op::OpTypeStruct: {
       Bytes size = 0;
       for (std::size_t i = 1; i < instruction.operand_count(); ++i) {
         const Entity& member = (*this)[instruction[i]];

@@ -9,9 +9,7 @@
 
 namespace ndfit::source::spirv {
 
-inline constexpr Word kMagic = 0x07230203;
-
-using Id = Word;
+using spv::Id;
 
 /// Ends the reading of a module that is damaged, or that is not understood as a whole.
 struct Unreadable {
@@ -23,12 +21,16 @@ class Instruction {
  public:
   explicit Instruction(const Word* first_word) : words_(first_word) {}
 
-  Op opcode() const { return static_cast<Op>(words_[0] & 0xffff); }
-  std::size_t operand_count() const { return (words_[0] >> 16) - 1; }
+  Op opcode() const { return static_cast<Op>(words_[0] & spv::OpCodeMask); }
+  std::size_t operand_count() const { return (words_[0] >> spv::WordCountShift) - 1; }
 
-  /// These two throw Unreadable if the instruction ends too soon.
+  /// These three throw Unreadable if the instruction ends too soon.
   Word operator[](std::size_t operand) const;
   std::string text_at(std::size_t operand) const;
+  template <typename Enum>
+  Enum as(std::size_t operand) const {
+    return static_cast<Enum>((*this)[operand]);
+  }
 
   /// Calls `visit` with the letter and the value of each operand that is an id. See Form::operands.
   template <typename Visit>
@@ -60,7 +62,7 @@ struct Entity {
   std::string name;          ///< From OpName.
   std::string linkage_name;  ///< The name that a linker sees.
   bool is_imported = false;
-  std::optional<Word> built_in;
+  std::optional<spv::BuiltIn> built_in;
   std::optional<Word> value;  ///< Of a constant that fits a word and cannot be specialized.
 
   Id type = 0;  ///< Of a constant or a variable.

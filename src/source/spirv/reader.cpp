@@ -1,6 +1,8 @@
 // Reads the functions of a SPIR-V module. link() then follows their calls.
 #include "source/spirv/reader.hpp"
 
+#include <spirv/unified1/OpenCL.std.h>
+
 #include <charconv>
 #include <unordered_set>
 
@@ -14,8 +16,7 @@ namespace {
 
 using namespace spirv;
 
-constexpr Word kPrintf = 184;        // Its number in the set OpenCL.std.
-constexpr Word kVolatileAccess = 1;  // A bit of an instruction's memory operands.
+constexpr auto kVolatileAccess = static_cast<Word>(spv::MemoryAccessMask::Volatile);
 
 using Positions = std::unordered_map<Id, std::size_t>;
 
@@ -110,24 +111,24 @@ class FunctionReader {
   void take(const Instruction& instruction) {
     const Op opcode = instruction.opcode();
     Form form = form_of(opcode);
-    if (opcode == Op::ext_inst) {
+    if (opcode == Op::OpExtInst) {
       const Entity& set = module_[instruction[2]];
-      const bool is_set = set.defined_by == Op::ext_inst_import;
+      const bool is_set = set.defined_by == Op::OpExtInstImport;
       if (is_set && is_informative_set(set.name)) return;
       form.operands =
           is_set && set.name == "OpenCL.std" ? operands_of_library_call(instruction[3]) : "";
       if (form.operands.empty()) return note({Feature::opaque, "an extended SPIR-V instruction"});
-      prints_ = prints_ || instruction[3] == kPrintf;
+      prints_ = prints_ || instruction[3] == OpenCLLIB::Printf;
     }
     if (form.place == Place::nowhere) return note({Feature::opaque, instruction.describe()});
     if (form.feature) note({*form.feature, std::string(form.name)});
-    if (opcode == Op::label) blocks_[instruction[0]] = ++block_;
+    if (opcode == Op::OpLabel) blocks_[instruction[0]] = ++block_;
     take_poll(instruction, form);
     take_branch(instruction);
-    if (opcode == Op::function_call) take_call(instruction[2]);
+    if (opcode == Op::OpFunctionCall) take_call(instruction[2]);
     instruction.for_each_id(form.operands, [&](char letter, Id id) { take_id(letter, id); });
-    if (starts_with(form.operands, "tr") && opcode != Op::function) count_result(instruction);
-    if (opcode == Op::function_call || may_call_built_in(opcode)) count_slots(instruction, form);
+    if (starts_with(form.operands, "tr") && opcode != Op::OpFunction) count_result(instruction);
+    if (opcode == Op::OpFunctionCall || may_call_built_in(opcode)) count_slots(instruction, form);
   }
 
   void take_call(Id callee) {
@@ -152,13 +153,13 @@ class FunctionReader {
     };
     bool polls = false;
     switch (instruction.opcode()) {
-      case Op::memory_barrier: polls = true; break;
-      case Op::load:
+      case Op::OpMemoryBarrier: polls = true; break;
+      case Op::OpLoad:
         polls = is_volatile_in(3, 4) && !type_of(instruction[2]).points_to_private;
         break;
       // A copy may have a second set of memory operands, for its source.
-      case Op::copy_memory: polls = is_volatile_in(2, instruction.operand_count()); break;
-      case Op::copy_memory_sized: polls = is_volatile_in(3, instruction.operand_count()); break;
+      case Op::OpCopyMemory: polls = is_volatile_in(2, instruction.operand_count()); break;
+      case Op::OpCopyMemorySized: polls = is_volatile_in(3, instruction.operand_count()); break;
       default:
         // Only an atomic has both a result and a scope.
         if (starts_with(form.operands, "tris")) polls_.push_back({block_, instruction[1]});
@@ -173,12 +174,12 @@ class FunctionReader {
       if (earlier != blocks_.end()) loop_ends_[earlier->second] = block_;
     };
     const Op opcode = instruction.opcode();
-    if (opcode == Op::branch) jump_to(instruction[0]);
-    if (opcode == Op::branch_conditional) {
+    if (opcode == Op::OpBranch) jump_to(instruction[0]);
+    if (opcode == Op::OpBranchConditional) {
       jump_to(instruction[1]);
       jump_to(instruction[2]);
     }
-    if (opcode != Op::switch_branch) return;
+    if (opcode != Op::OpSwitch) return;
     // Before each label but the first stands a literal that is as wide as the selector. If that
     // width is not known, any operand may be a label.
     const Bytes width = type_of(instruction[0]).size;
@@ -218,7 +219,7 @@ class FunctionReader {
     }
     used_.insert(id);
     if (functions_.count(id) != 0) note({Feature::opaque, "a pointer to a function"});
-    if (letter == 's' && !(entity.value && is_independent_of_groups(*entity.value))) {
+    if (letter == 's' && !(entity.value && is_independent_of_groups(spv::Scope{*entity.value}))) {
       note({Feature::group, "an atomic or a fence whose scope may be a group"});
     }
     const auto value = values_.find(id);
@@ -233,16 +234,16 @@ class FunctionReader {
     Value& value =
         values_.insert_or_assign(instruction[1], Value{block_, type.size, instruction[0]})
             .first->second;
-    const bool is_struct_argument = opcode == Op::function_parameter && points_to_struct(type);
+    const bool is_struct_argument = opcode == Op::OpFunctionParameter && points_to_struct(type);
     takes_struct_ = takes_struct_ || is_struct_argument;
-    if (opcode == Op::variable || is_struct_argument) {
+    if (opcode == Op::OpVariable || is_struct_argument) {
       const Entity& stored = module_[type.pointee];
       const std::size_t alignment = std::max(stored.alignment, module_[instruction[1]].alignment);
       value.uncounted_size = rounded_up(stored.size, alignment);
     }
     const bool is_aggregate =
-        type.defined_by == Op::type_array || type.defined_by == Op::type_struct;
-    if (opcode == Op::variable || opcode == Op::function_parameter || opcode == Op::phi ||
+        type.defined_by == Op::OpTypeArray || type.defined_by == Op::OpTypeStruct;
+    if (opcode == Op::OpVariable || opcode == Op::OpFunctionParameter || opcode == Op::OpPhi ||
         is_aggregate) {
       count(value);
     }
@@ -255,17 +256,17 @@ class FunctionReader {
     instruction.for_each_id(form.operands, [&](char letter, Id id) {
       if (letter == 'i') ++arguments;
       const Entity& type = type_of(id);
-      if (type.defined_by == Op::type_vector) widest = std::max(widest, type.size.value_or(0));
+      if (type.defined_by == Op::OpTypeVector) widest = std::max(widest, type.size.value_or(0));
     });
     // The variables of the module's own functions are counted with or without the optimizer.
-    const bool is_own = instruction.opcode() == Op::function_call;
+    const bool is_own = instruction.opcode() == Op::OpFunctionCall;
     private_bytes_ =
         sum(private_bytes_, stack_of_built_in(arguments, widest, is_optimized_ || is_own));
   }
 
   // A struct that is passed by value comes as a pointer to a private copy.
   bool points_to_struct(const Entity& type) const {
-    return type.points_to_private && module_[type.pointee].defined_by == Op::type_struct;
+    return type.points_to_private && module_[type.pointee].defined_by == Op::OpTypeStruct;
   }
 
   void count(Value& value) {
