@@ -7,7 +7,6 @@
 
 #include "api/kernel_cache.hpp"
 #include "planner/planner.hpp"
-#include "planner/public_plan.hpp"
 
 namespace ndfit::bench {
 namespace {
@@ -84,7 +83,7 @@ Plan Case::first_guess_for(cl_kernel kernel) const {
   const auto record = api::KernelCache(runtime::loader(), store::Results({}))
                           .find(rig_.session.queue(), kernel)
                           .record;
-  return planner::to_public(planner::choose({rig_.device, record->facts, range_}));
+  return planner::choose({rig_.device, record->facts, range_});
 }
 
 int Case::launches_in(Pace pace) const {

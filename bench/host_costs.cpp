@@ -4,7 +4,7 @@
 
 #include "api/library.hpp"
 #include "benchmarks.hpp"
-#include "layer/hooks.hpp"
+#include "layer/layer.hpp"
 
 namespace ndfit::bench {
 namespace {

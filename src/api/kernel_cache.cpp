@@ -16,6 +16,8 @@ constexpr std::chrono::milliseconds kShortestRebuild{1};
 // may be in use. It is dropped after this long, which at worst costs one more scan.
 constexpr std::chrono::seconds kIdleTime{1};
 
+constexpr std::size_t kMaxKernelsWithoutProgram = 1024;
+
 // A buffer for a string that the driver returns. It is left uninitialized, because every launch
 // makes two of them.
 using Buffer = std::array<char, 4096>;
@@ -24,7 +26,7 @@ using Buffer = std::array<char, 4096>;
 
 runtime::FoundKernel KernelCache::find(cl_command_queue queue, cl_kernel kernel) {
   const Key key{query<cl_program>(cl_.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM),
-                query<cl_device_id>(cl_.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)};
+                runtime::device_of(cl_, queue)};
   Buffer name_buffer;
   Buffer options_buffer;
   std::string long_options;
@@ -36,7 +38,7 @@ runtime::FoundKernel KernelCache::find(cl_command_queue queue, cl_kernel kernel)
   const cl_int code =
       cl_.clGetProgramBuildInfo(key.first, key.second, CL_PROGRAM_BUILD_OPTIONS,
                                 options_buffer.size(), options_buffer.data(), nullptr);
-  if (code == CL_INVALID_PROGRAM) return {orphans_.find(cl_, kernel, key.second, name)};
+  if (code == CL_INVALID_PROGRAM) return find_without_program(kernel, key.second, name);
   if (code == CL_SUCCESS) {
     options = options_buffer.data();
   } else {
@@ -61,6 +63,29 @@ runtime::FoundKernel KernelCache::find(cl_command_queue queue, cl_kernel kernel)
                                                         program->scan, results_);
   lock.lock();
   return {program->kernels.try_emplace(std::string(name), std::move(record)).first->second};
+}
+
+// Intel's CPU runtime forgets a program at its last release, though its kernels live on, and a
+// guarded one among them still needs its range. There is no program to hold, so a record is found
+// by all that the driver says of the kernel.
+runtime::FoundKernel KernelCache::find_without_program(cl_kernel kernel, cl_device_id device,
+                                                       std::string_view name) {
+  source::ProgramScan scan;
+  scan.unlisted.reason.cause = source::Cause::released_program;
+  const std::tuple traits(device, name, runtime::find_range_argument(cl_, kernel, scan.unlisted),
+                          runtime::query_group_limits(cl_, kernel, device));
+
+  std::unique_lock lock(mutex_);
+  const auto known = without_program_.find(traits);
+  if (known != without_program_.end()) return {known->second};
+  lock.unlock();
+
+  auto record = std::make_shared<runtime::KernelRecord>(
+      cl_, kernel, device, std::make_shared<model::Device>(runtime::query_device(cl_, device)),
+      scan, store::Results({}));
+  lock.lock();
+  if (without_program_.size() == kMaxKernelsWithoutProgram) without_program_.clear();
+  return {without_program_.try_emplace(KernelTraits(traits), std::move(record)).first->second};
 }
 
 // A rebuild with the same options leaves no trace in the driver, so only the includes can show it.

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <map>
 #include <mutex>
+#include <tuple>
 
-#include "api/orphans.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/program_scan.hpp"
 
@@ -28,6 +28,8 @@ class KernelCache final : public runtime::KernelFinder {
  private:
   using Clock = std::chrono::steady_clock;
   using Key = std::pair<cl_program, cl_device_id>;
+  using KernelTraits =
+      std::tuple<cl_device_id, std::string, std::optional<cl_uint>, runtime::GroupLimits>;
 
   struct Program {
     runtime::Owned<cl_program> handle;
@@ -44,6 +46,8 @@ class KernelCache final : public runtime::KernelFinder {
     std::map<std::string, std::shared_ptr<runtime::KernelRecord>, std::less<>> kernels;
   };
 
+  runtime::FoundKernel find_without_program(cl_kernel kernel, cl_device_id device,
+                                            std::string_view name);
   std::shared_ptr<Program> add_program(const Key& key, std::string_view options);
   static bool is_still_the_same_build(Program& program, std::string_view options);
   void evict_unused();
@@ -53,7 +57,7 @@ class KernelCache final : public runtime::KernelFinder {
   store::Results results_;
   std::mutex mutex_;
   std::map<Key, std::shared_ptr<Program>> programs_;
-  Orphans orphans_;
+  std::map<KernelTraits, std::shared_ptr<runtime::KernelRecord>, std::less<>> without_program_;
 };
 
 }  // namespace ndfit::api

@@ -19,9 +19,8 @@ std::vector<Id> list(Function function, Keys... keys) {
 }
 
 cl_int CL_API_CALL release_with_program(cl_kernel kernel) {
-  cl_program program = nullptr;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle itself is the answer
-  clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, nullptr);
+  auto* const program =
+      runtime::query_or_zero<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
   clReleaseKernel(kernel);
   return clReleaseProgram(program);
 }

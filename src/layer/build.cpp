@@ -32,7 +32,7 @@ std::shared_ptr<KernelRecord> Build::record_of(cl_kernel kernel, std::string_vie
   if (const auto known = records_.find(name); known != records_.end()) return known->second;
   lock.unlock();
 
-  const auto record = new_record(kernel, device_, device_facts_);
+  const auto record = new_record(kernel, device_);
   const source::KernelScan& scan = scanned.scan->find(record->name);
   const bool is_forced = workshop_.settings.twins == runtime::TwinUse::always;
   if (may_have_twins(scan) && (is_forced || workshop_.tunes || has_twin(record->tuned))) {
@@ -43,11 +43,7 @@ std::shared_ptr<KernelRecord> Build::record_of(cl_kernel kernel, std::string_vie
 }
 
 std::shared_ptr<KernelRecord> Build::new_record(cl_kernel kernel, cl_device_id device) const {
-  return new_record(kernel, device, facts_of(workshop_.cl, device));
-}
-
-std::shared_ptr<KernelRecord> Build::new_record(cl_kernel kernel, cl_device_id device,
-                                                std::shared_ptr<const model::Device> facts) const {
+  auto facts = device == device_ ? device_facts_ : facts_of(workshop_.cl, device);
   auto record = std::make_shared<KernelRecord>(workshop_.cl, kernel, device, std::move(facts),
                                                *scanned.scan, workshop_.results);
   if (scanned.sources) record->build_options = scanned.sources->options_text();

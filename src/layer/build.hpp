@@ -34,7 +34,7 @@ class Build {
   /// Some programs make a new kernel object for every launch, so the build keeps the records.
   std::shared_ptr<runtime::KernelRecord> record_of(cl_kernel kernel, std::string_view name);
 
-  /// A record with no twins, for a sub-device that runs this build.
+  /// A record with no twins. The device may be a sub-device that runs this build.
   std::shared_ptr<runtime::KernelRecord> new_record(cl_kernel kernel, cl_device_id device) const;
 
   /// Makes the twins of the stored results ready, so that no launch has to.
@@ -46,8 +46,6 @@ class Build {
   const Scanned scanned;
 
  private:
-  std::shared_ptr<runtime::KernelRecord> new_record(
-      cl_kernel kernel, cl_device_id device, std::shared_ptr<const model::Device> facts) const;
   bool may_have_twins(const source::KernelScan& kernel) const;
   std::shared_ptr<runtime::Twins> twins_of(const source::KernelScan& kernel, const store::Key& key);
 

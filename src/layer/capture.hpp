@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "ledger/ledger.hpp"
+#include "runtime/kernel_record.hpp"
 
 namespace ndfit::layer {
 

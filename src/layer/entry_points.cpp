@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "layer/hooks.hpp"
+#include "layer/layer.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
-#include "layer/extensions.hpp"
-
+// The functions that a program looks up by name, which do not pass through the layer's table.
+#include "layer/layer.hpp"
 #include "runtime/engine_link.hpp"
 
 namespace ndfit::layer {

@@ -1,10 +1,8 @@
 // The OpenCL functions that the layer stands in for. Each makes the real call exactly once,
 // whatever becomes of the bookkeeping around it. Only `ndfit run --from-source` withholds one.
-#include "layer/hooks.hpp"
-
 #include <cstring>
 
-#include "layer/extensions.hpp"
+#include "layer/layer.hpp"
 
 namespace ndfit::layer {
 namespace {
@@ -289,11 +287,8 @@ cl_int CL_API_CALL profiling_info(cl_event event, cl_profiling_info key, std::si
 }
 
 cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
-  cl_command_queue queue = nullptr;
-  if (count == 1 && events != nullptr && events[0] != nullptr) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle itself is the answer
-    layer->next.clGetEventInfo(events[0], CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, nullptr);
-  }
+  const bool is_one = count == 1 && events != nullptr && events[0] != nullptr;
+  cl_command_queue queue = is_one ? runtime::queue_of(layer->next, events[0]) : nullptr;
   return Hook<&OpenCl::clWaitForEvents>::call_within(layer->queues.waits, queue, count, events);
 }
 

@@ -97,7 +97,7 @@ runtime::FoundKernel Kernels::find(cl_command_queue queue, cl_kernel handle) {
     return {{std::shared_ptr<void>(), kernel->only_record.get()}, arguments};
   }
 
-  auto* const device = query<cl_device_id>(cl_.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  auto* const device = runtime::device_of(cl_, queue);
   std::unique_lock lock(kernel->mutex);
   if (const auto known = kernel->records.find(device); known != kernel->records.end()) {
     return {known->second, arguments};

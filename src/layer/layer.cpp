@@ -16,13 +16,6 @@ runtime::Settings with_mode(runtime::Settings settings, const Mode& mode) {
   return settings;
 }
 
-Queues::Profiling profiling_for(const Ledger* ledger) {
-  if (ledger == nullptr) return Queues::Profiling::as_asked;
-  if (ledger->mode.times) return Queues::Profiling::shown_everywhere;
-  return ledger->mode.tunes || ledger->mode.compares ? Queues::Profiling::hidden_everywhere
-                                                     : Queues::Profiling::hidden_where_cheap;
-}
-
 runtime::Rehearse rehearsing_with(Tuner* tuner) {
   if (tuner == nullptr) return {};
   return [tuner](const auto& kernel, const auto& call) { tuner->consider(kernel, call); };
@@ -39,7 +32,6 @@ Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings
       results(from_any_directory(settings.store_folder)),
       capture(shared != nullptr && mode.captures() ? std::make_unique<Capture>(next, *shared)
                                                    : nullptr),
-      queues(next, objects, profiling_for(shared)),
       recorder(shared != nullptr ? std::make_unique<Recorder>(*shared, launcher, queues,
                                                               std::move(elapsed_ms), capture.get())
                                  : nullptr),

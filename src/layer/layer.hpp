@@ -6,7 +6,7 @@
 
 namespace ndfit::layer {
 
-/// All that the layer knows, over any table of OpenCL functions. hooks.hpp puts it to work.
+/// All that the layer knows, over any table of OpenCL functions.
 struct Layer {
   /// The ledger is null unless `ndfit run` wants a report.
   Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings,
@@ -28,7 +28,7 @@ struct Layer {
   const std::unique_ptr<Capture> capture;  ///< Null without --export.
   Programs programs{workshop, objects, capture.get()};
   Kernels kernels{workshop, objects, mode.tunes || mode.captures()};
-  Queues queues;
+  Queues queues{next, objects, ledger != nullptr ? &mode : nullptr};
 
   const std::unique_ptr<Recorder> recorder;  ///< Null without a ledger.
   const std::unique_ptr<Tuner> tuner;        ///< Null without --tune.
@@ -36,5 +36,14 @@ struct Layer {
 
   std::atomic<bool> has_met_old_library{false};
 };
+
+/// The table of functions that passes each call through `layer`. OpenCL's functions carry no
+/// context, so every table serves the layer that was given last.
+runtime::OpenCl table_through(Layer& layer);
+
+/// Hooks the two look-ups of functions by name. Through them the library also finds the layer, and
+/// is then given `profiling_info`.
+void hook_extensions(runtime::OpenCl& table, Layer& layer,
+                     decltype(runtime::OpenCl::clGetEventProfilingInfo) profiling_info);
 
 }  // namespace ndfit::layer

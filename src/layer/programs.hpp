@@ -22,8 +22,8 @@ struct Program {
     return builds_;
   }
   void set_builds(Builds builds) {
-    auto all =
-        std::make_shared<const Builds>(std::move(builds));  // The old ones go after the lock.
+    // The old ones go after the lock.
+    auto all = std::make_shared<const Builds>(std::move(builds));
     NamedKernels old_kernels;
     const std::lock_guard lock(mutex_);
     builds_.swap(all);

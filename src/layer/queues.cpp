@@ -31,16 +31,16 @@ std::size_t place_of_flags(PropertyList& list) {
 
 Queues::Treatment Queues::treatment_of(cl_device_id device,
                                        cl_command_queue_properties asked) const noexcept {
-  if (profiling_ == Profiling::as_asked || (asked & (kProfiling | CL_QUEUE_ON_DEVICE)) != 0) {
+  if (mode_ == nullptr || (asked & (kProfiling | CL_QUEUE_ON_DEVICE)) != 0) {
     return Treatment::none;
   }
-  if (profiling_ == Profiling::shown_everywhere) return Treatment::shown;
+  if (mode_->times) return Treatment::shown;
   return runtime::or_else(
       [&] {
         const model::Driver& driver = *runtime::query_device(cl_, device).driver;
         if (driver.can_switch_profiling) return Treatment::switched;
-        const bool is_wanted =
-            driver.profiling_is_free || profiling_ == Profiling::hidden_everywhere;
+        // A plain report must not make the program slower.
+        const bool is_wanted = driver.profiling_is_free || mode_->tunes || mode_->compares;
         return is_wanted ? Treatment::hidden : Treatment::none;
       },
       [] { return Treatment::none; });
@@ -91,7 +91,7 @@ void Queues::forget_released_queues() {
 }
 
 Queue::Clock Queues::clock_of(cl_command_queue queue) const {
-  if (profiling_ == Profiling::as_asked) return Queue::Clock::own;
+  if (mode_ == nullptr) return Queue::Clock::own;
   if (const auto known = objects_.find<Queue>(queue)) return known->clock;
   const std::lock_guard lock(mutex_);
   const bool was_hidden = std::find(released_.begin(), released_.end(), queue) != released_.end();
@@ -166,16 +166,11 @@ cl_int Queues::set_property(cl_command_queue queue, cl_command_queue_properties 
 }
 
 bool Queues::hides_times_of(cl_event event) const noexcept {
-  if (profiling_ == Profiling::as_asked) return false;
-  cl_command_queue queue = nullptr;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle itself is the answer
-  cl_.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, nullptr);
-  return clock_of(queue) != Queue::Clock::own;
+  return mode_ != nullptr && clock_of(runtime::queue_of(cl_, event)) != Queue::Clock::own;
 }
 
 bool Queues::hides_a_mismatch(Queue::Clock recorded, cl_command_queue other) const {
-  const auto device =
-      runtime::query<cl_device_id>(cl_.clGetCommandQueueInfo, other, CL_QUEUE_DEVICE);
+  auto* const device = runtime::device_of(cl_, other);
   return (recorded == Queue::Clock::hidden) != (clock_of(other) == Queue::Clock::hidden) &&
          runtime::query_device(cl_, device).driver->compares_queue_properties;
 }

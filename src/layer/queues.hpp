@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "layer/objects.hpp"
+#include "ledger/ledger.hpp"
 #include "runtime/gate.hpp"
 
 namespace ndfit::layer {
@@ -24,16 +25,9 @@ struct Queue {
 
 class Queues {
  public:
-  enum class Profiling {
-    as_asked,
-    hidden_where_cheap,  ///< Only where it cannot make the program slower.
-    hidden_everywhere,
-    shown_everywhere,
-  };
-
-  /// The first two are borrowed.
-  Queues(const runtime::OpenCl& cl, Objects& objects, Profiling profiling)
-      : cl_(cl), objects_(objects), profiling_(profiling) {}
+  /// The arguments are borrowed. `mode` is null if there is no report, and so no need of a clock.
+  Queues(const runtime::OpenCl& cl, Objects& objects, const Mode* mode)
+      : cl_(cl), objects_(objects), mode_(mode) {}
 
   // These stand in for OpenCL's functions, and call each of them as the program would have.
   cl_command_queue create(cl_context context, cl_device_id device,
@@ -80,7 +74,7 @@ class Queues {
 
   const runtime::OpenCl& cl_;
   Objects& objects_;
-  const Profiling profiling_;
+  const Mode* const mode_;
   mutable std::mutex mutex_;
   std::deque<cl_command_queue> released_;
   std::size_t most_released_ = kMostReleased;

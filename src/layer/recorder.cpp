@@ -17,23 +17,25 @@ Extent given_local_of(const runtime::Launch& launch) {
   return launch.is_mended ? launch.written.options().local : launch.plan.options.local;
 }
 
-// The kernel's need for local memory grows with the arguments that are set after it is made.
-std::size_t local_mem_bytes_at(const runtime::OpenCl& cl, const runtime::Call& call) {
-  using runtime::query;
-  auto* const device = query<cl_device_id>(cl.clGetCommandQueueInfo, call.queue, CL_QUEUE_DEVICE);
-  return query<cl_ulong>(cl.clGetKernelWorkGroupInfo, call.kernel, device,
-                         CL_KERNEL_LOCAL_MEM_SIZE);
+void describe_kernel(KernelSnapshot& snapshot, const runtime::KernelRecord& kernel,
+                     const runtime::Call& call, const runtime::OpenCl& cl) {
+  snapshot.kernel.set(kernel.name);
+  snapshot.device.set(*kernel.device);
+  snapshot.finding.set(runtime::with_place(kernel.reason));
+  snapshot.facts = kernel.facts;
+  // The kernel's need for local memory grows with the arguments that are set after it is made.
+  runtime::quietly([&] {
+    snapshot.facts.local_mem_bytes =
+        runtime::query<cl_ulong>(cl.clGetKernelWorkGroupInfo, call.kernel,
+                                 runtime::device_of(cl, call.queue), CL_KERNEL_LOCAL_MEM_SIZE);
+  });
 }
 
 void describe(Row& row, const runtime::Launch& launch, const runtime::OpenCl& cl) {
   const runtime::KernelRecord& kernel = *launch.kernel.record;
-  row.kernel.set(kernel.name);
-  row.device.set(*kernel.device);
+  describe_kernel(row, kernel, launch.written, cl);
   row.program.set(kernel.store_key.source_digest);
   row.options.set(kernel.build_options);
-  row.finding.set(runtime::with_place(kernel.reason));
-  row.facts = kernel.facts;
-  runtime::quietly([&] { row.facts.local_mem_bytes = local_mem_bytes_at(cl, launch.written); });
   row.cause = kernel.reason.cause;
   row.grid_stride_line = kernel.grid_stride_line;
   row.plan = launch.plan;
@@ -162,8 +164,12 @@ void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call&
       ++ledger_.unlisted_refusals;
       return;
     }
-    refusal->write(kernel, written, code);
-    runtime::quietly([&] { refusal->facts.local_mem_bytes = local_mem_bytes_at(cl_, written); });
+    if (kernel != nullptr) describe_kernel(*refusal, *kernel, written, cl_);
+    refusal->kernel_id = kernel_id;
+    refusal->range = written.range_alone();
+    refusal->given_local = written.options().local;
+    refusal->is_local_given = written.local != nullptr;
+    refusal->code = code;
     known = refusals_.emplace(key, refusal).first;
   }
   ++known->second->launches;

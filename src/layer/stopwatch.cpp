@@ -18,8 +18,8 @@ Stopwatch::Start::Start(Stopwatch& stopwatch, cl_command_queue queue) noexcept
     : cl_(stopwatch.cl_), queue_(queue) {
   if (stopwatch.count_ >= kMaxWatched) return;
   if (stopwatch.queues_.clock_of(queue) != Queue::Clock::switched) {
-    cl_command_queue_properties properties = 0;
-    cl_.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr);
+    const auto properties = runtime::query_or_zero<cl_command_queue_properties>(
+        cl_.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
     has_clock_ = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
     return;
   }

@@ -46,11 +46,10 @@ constexpr double kCliffFactor = 2;
 // A finding is saved only when its launches double, so the run may make this many times as many.
 constexpr double kMostFurtherLaunches = 2;
 
+// A driver from before OpenCL 2.0 refuses the query.
 bool shares_all_memory(const runtime::OpenCl& cl, cl_command_queue queue) {
-  auto* const device =
-      runtime::query<cl_device_id>(cl.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
-  cl_device_svm_capabilities svm = 0;  // A driver from before OpenCL 2.0 refuses the question.
-  cl.clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, nullptr);
+  const auto svm = runtime::query_or_zero<cl_device_svm_capabilities>(
+      cl.clGetDeviceInfo, runtime::device_of(cl, queue), CL_DEVICE_SVM_CAPABILITIES);
   return (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
 }
 
@@ -145,7 +144,8 @@ void Tuner::rehearse(const Visit& visit, Finding* finding) {
     tuning::Rehearsal rehearsal(launcher_, visit.found.record, call.queue, call.kernel,
                                 visit.found.arguments->copy(), visit.request);
     if (finding != nullptr) {
-      recheck(visit, rehearsal, *finding);
+      tuning::recheck(visit.request, rehearsal, finding->outcome);
+      save(visit, *finding);
     } else if (visit.request.kernel.safety.has_relaxed_maths && !rehearsal.has_varied_output()) {
       throw tuning::Obstructed(Obstacle::uniform_output);
     } else if (!extend_a_finding(visit, rehearsal)) {
@@ -172,11 +172,6 @@ std::optional<Obstacle> Tuner::obstacle_to(const Visit& visit) const {
     return Obstacle::cannot_compile;
   }
   return std::nullopt;
-}
-
-void Tuner::recheck(const Visit& visit, tuning::Rehearsal& rehearsal, Finding& finding) {
-  tuning::recheck(visit.request, rehearsal, finding.outcome);
-  save(visit, finding);
 }
 
 // Arguments such as a step's number differ at every launch, and make no difference.

@@ -67,7 +67,6 @@ class Tuner {
   bool is_due(const Visit& visit);
   void rehearse(const Visit& visit, Finding* finding);
   std::optional<tuning::Obstacle> obstacle_to(const Visit& visit) const;
-  void recheck(const Visit& visit, tuning::Rehearsal& rehearsal, Finding& finding);
   bool extend_a_finding(const Visit& visit, tuning::Rehearsal& rehearsal);
   void search(const Visit& visit, tuning::Rehearsal& rehearsal, double spent_ms);
   void save(const Visit& visit, Finding& finding);

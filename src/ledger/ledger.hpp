@@ -45,15 +45,11 @@ struct ShapeKey {
 
 /// One process's launches of one entry in one shape. A field that is not atomic is written only
 /// under the recorder's lock.
-struct Row {
-  Text<128> kernel;
-  DeviceRecord device;
+struct Row : KernelSnapshot {
   Text<24> program;   ///< The digest of its source.
   Text<512> options;  ///< Of its build.
-  Text<192> finding;  ///< The reason for the verdict, with its line.
   EntryKey entry;     ///< If it is a class, the rest is of its first launch.
   ShapeKey shape;
-  model::Kernel facts;
   source::Cause cause = source::Cause::no_source;
   unsigned grid_stride_line = 0;
   LaunchPlan plan;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "planner/stock.hpp"
-
 namespace ndfit::planner {
 namespace {
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "planner/planner.hpp"
-#include "planner/public_plan.hpp"
 #include "planner/score.hpp"
 
 namespace ndfit {
@@ -34,7 +33,7 @@ Plan plan(const DeviceFacts& device, const KernelFacts& kernel, const Range& ran
   code.non_uniform_groups = device.non_uniform_groups;
   if (kernel.max_items_per_group != 0) code.max_items_per_group = kernel.max_items_per_group;
 
-  return planner::to_public(planner::choose({chip, code, range, options}));
+  return planner::choose({chip, code, range, options});
 }
 
 }  // namespace ndfit

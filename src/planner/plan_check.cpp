@@ -1,4 +1,4 @@
-#include "planner/plan_check.hpp"
+#include "planner/rules.hpp"
 
 namespace ndfit::planner {
 namespace {

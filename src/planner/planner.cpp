@@ -244,7 +244,7 @@ std::vector<LaunchPlan> in_turns(const std::vector<std::vector<LaunchPlan>>& lis
 }
 
 LaunchPlan unplanned(const Range& range, const Options& options) {
-  LaunchPlan plan{range, options};
+  LaunchPlan plan{{range, options}};
   plan.global = range.size;
   return plan;
 }

@@ -1,5 +1,5 @@
 // What a launch is allowed to do. Everything that bears on safety is decided here: the planner
-// offers only what these rules allow, and plan_check.hpp holds any other plan to them.
+// offers only what these rules allow, and is_safe holds any other plan to them.
 #pragma once
 
 #include "model/devices/device.hpp"
@@ -78,5 +78,9 @@ struct Rules {
 
 /// Whether a piece of ndfit's choosing keeps the limits of device, kernel, driver and caller.
 bool fits(const Request& request, const Rules& rules, const Piece& piece);
+
+/// Whether `plan` may be enqueued for the request, whoever made it: the rules allow its strategy,
+/// and it runs each work-item exactly once. It is a second check, in plan_check.cpp.
+bool is_safe(Request request, const LaunchPlan& plan);
 
 }  // namespace ndfit::planner

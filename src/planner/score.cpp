@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/cost/cost.hpp"
-#include "planner/stock.hpp"
 
 namespace ndfit::planner {
 namespace {

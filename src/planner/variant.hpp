@@ -1,6 +1,8 @@
+// PoCL compiles a kernel again for each shape of its groups.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <tuple>
 
@@ -41,6 +43,24 @@ inline std::size_t count_missing(const Variants& variants, const LaunchPlan& pla
 
 inline void add_variants(Variants& variants, const LaunchPlan& plan) {
   for (const Piece& piece : Pieces(plan)) variants.emplace(piece, plan.twin_form);
+}
+
+/// To save compiles, ndfit keeps where it can to a few reusable shapes, which serve every size.
+/// Each is a straight run of this many items along one dimension.
+inline constexpr std::array<std::size_t, 6> kStockRuns{1, 16, 64, 256, 1024, 4096};
+
+inline bool is_stock(const Extent& local) {
+  const std::size_t run = *std::max_element(local.begin(), local.end());
+  return run == volume(local) &&
+         std::find(kStockRuns.begin(), kStockRuns.end(), run) != kStockRuns.end();
+}
+
+/// Its remainders must run in groups of one, since only that shape fits any remainder.
+inline bool is_stock(const LaunchPlan& plan) {
+  for (unsigned i = 1; i < plan.piece_count; ++i) {
+    if (volume(plan.pieces[i].local) != 1) return false;
+  }
+  return is_stock(plan.pieces[0].local);
 }
 
 }  // namespace ndfit::planner

@@ -4,7 +4,6 @@
 #include <random>
 
 #include "planner/planner.hpp"
-#include "planner/stock.hpp"
 
 namespace ndfit::planner {
 namespace {

@@ -55,13 +55,10 @@ struct Call {
   }
 
   /// The range, even if the local size has a zero.
-  Range range_alone() const { return with_local(nullptr).range(); }
-
-  /// The same call with another local size, which must outlive the result.
-  Call with_local(const std::size_t* other) const {
+  Range range_alone() const {
     Call call = *this;
-    call.local = other;
-    return call;
+    call.local = nullptr;
+    return call.range();
   }
 
   /// A hash of the sizes and of `seed`, which is never zero unless they cannot be read.

@@ -1,6 +1,5 @@
 #include "runtime/engine.hpp"
 
-#include "planner/plan_check.hpp"
 #include "planner/planner.hpp"
 #include "planner/warm_up.hpp"
 

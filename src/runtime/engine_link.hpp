@@ -1,6 +1,5 @@
 #pragma once
 
-#include "planner/public_plan.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/layer_link.hpp"
 
@@ -15,8 +14,8 @@ LayerLink link_to() {
     return kEngine().split_events().profiling_info(arguments...);
   };
   link.plan = [](cl_command_queue queue, cl_kernel kernel, const Range& range,
-                 const Options& options) {
-    return planner::to_public(kEngine().plan(queue, kernel, range, options));
+                 const Options& options) -> Plan {
+    return kEngine().plan(queue, kernel, range, options);
   };
   link.launch = [](cl_command_queue queue, cl_kernel kernel, const Plan& plan, cl_uint wait_count,
                    const cl_event* wait_list, cl_event* event) {
@@ -24,13 +23,12 @@ LayerLink link_to() {
     call.wait_count = wait_count;
     call.wait_list = wait_list;
     call.event = event;
-    return kEngine().launch(call, planner::from_public(plan));
+    return kEngine().launch(call, {plan});
   };
   link.warm_up_plans = [](cl_command_queue queue, cl_kernel kernel, const Range& least,
                           const Range& most, Plan* plans, std::size_t capacity) {
     const std::vector<LaunchPlan> all = kEngine().warm_up_plans(queue, kernel, least, most);
-    std::transform(all.begin(), all.begin() + std::min(all.size(), capacity), plans,
-                   planner::to_public);
+    std::copy_n(all.begin(), std::min(all.size(), capacity), plans);
     return all.size();
   };
   link.warm_up = [](cl_command_queue queue, cl_kernel kernel, const Range& least,

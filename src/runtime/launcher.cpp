@@ -201,7 +201,7 @@ Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Ca
     receipt.last = retained(last);
   }
   if (needs.shows_times || needs.holds_all) {
-    or_else([&] { events_.add(std::move(events), needs.shows_times ? last : nullptr); }, [] {});
+    quietly([&] { events_.add(std::move(events), needs.shows_times ? last : nullptr); });
   }
   return {CL_SUCCESS, /*has_started=*/true};
 }

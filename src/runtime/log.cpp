@@ -23,8 +23,4 @@ void log_decision(const KernelRecord& kernel, const LaunchPlan& plan) {
   std::fputs(line.c_str(), stderr);
 }
 
-void log_end_of_twin(const std::string& kernel, const char* why) noexcept {
-  std::fprintf(stderr, "ndfit: %s: its twin is given up, because %s\n", kernel.c_str(), why);
-}
-
 }  // namespace ndfit::runtime

@@ -10,6 +10,4 @@ std::string with_place(const source::Finding& finding);
 /// Prints one line on stderr, for NDFIT_LOG.
 void log_decision(const KernelRecord& kernel, const LaunchPlan& plan);
 
-void log_end_of_twin(const std::string& kernel, const char* why) noexcept;
-
 }  // namespace ndfit::runtime

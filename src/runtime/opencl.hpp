@@ -54,6 +54,14 @@ Value query(Function function, Keys... keys) {
   return value;
 }
 
+/// The same, but zero if the driver refuses.
+template <typename Value, typename Function, typename... Keys>
+Value query_or_zero(Function function, Keys... keys) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  return function(keys..., sizeof value, &value, nullptr) == CL_SUCCESS ? value : Value{};
+}
+
 template <typename Element, typename Function, typename... Keys>
 std::vector<Element> query_list(Function function, Keys... keys) {
   std::size_t size = 0;
@@ -71,18 +79,24 @@ std::string query_text(Function function, Keys... keys) {
   return text;
 }
 
+inline cl_device_id device_of(const OpenCl& cl, cl_command_queue queue) {
+  return query<cl_device_id>(cl.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+}
+
+/// Null for a user event or a bad handle.
+inline cl_command_queue queue_of(const OpenCl& cl, cl_event event) {
+  return query_or_zero<cl_command_queue>(cl.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+}
+
 /// Whether the event's command has completed or failed.
 inline bool has_ended(const OpenCl& cl, cl_event event) {
-  cl_int status = CL_COMPLETE;
-  cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  return status <= CL_COMPLETE;
+  return query_or_zero<cl_int>(cl.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) <=
+         CL_COMPLETE;
 }
 
 /// One of an event's profiling times, or zero if it has none.
 inline cl_ulong time_of(const OpenCl& cl, cl_event event, cl_profiling_info key) {
-  cl_ulong time = 0;
-  return cl.clGetEventProfilingInfo(event, key, sizeof time, &time, nullptr) == CL_SUCCESS ? time
-                                                                                           : 0;
+  return query_or_zero<cl_ulong>(cl.clGetEventProfilingInfo, event, key);
 }
 
 /// Owns one reference to an OpenCL object.

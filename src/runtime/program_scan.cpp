@@ -11,8 +11,6 @@
 namespace ndfit::runtime {
 namespace {
 
-bool is_regular_file(const std::string& path) { return system::version_of(path).has_value(); }
-
 // A change to the working directory does not count unless -I names it, because programs write their
 // output there.
 bool may_have_been_removed(const std::filesystem::path& absent) {
@@ -47,28 +45,21 @@ std::optional<std::string> read_source_file(const std::string& path) {
 std::optional<std::string> IncludedFiles::read(const std::string& path) {
   const auto version = system::version_of(path);
   auto text = version ? read_source_file(path) : std::nullopt;
-  if (text) {
-    files_.push_back({path, *version});
-  } else {
-    absent_.push_back(path);
-    if (may_have_been_removed(path)) maybe_removed_ = path;
-  }
+  files_.push_back({path, text ? version : std::nullopt});
+  if (!text && may_have_been_removed(path)) maybe_removed_ = path;
   return text;
 }
 
-bool IncludedFiles::File::is_unchanged() const { return system::version_of(path) == version; }
-
 std::optional<std::string> IncludedFiles::first_doubtful() const {
   for (const File& file : files_) {
-    if (!file.is_unchanged() || system::may_have_changed_since_start(file.path)) return file.path;
+    if (!file.is_unchanged()) return file.path;
+    if (file.version && system::may_have_changed_since_start(file.path)) return file.path;
   }
-  const auto appeared = std::find_if(absent_.begin(), absent_.end(), is_regular_file);
-  return appeared != absent_.end() ? *appeared : maybe_removed_;
+  return maybe_removed_;
 }
 
 bool IncludedFiles::are_unchanged() const {
-  return std::all_of(files_.begin(), files_.end(), std::mem_fn(&File::is_unchanged)) &&
-         std::none_of(absent_.begin(), absent_.end(), is_regular_file);
+  return std::all_of(files_.begin(), files_.end(), std::mem_fn(&File::is_unchanged));
 }
 
 // Drivers before OpenCL 2.1 refuse the query.

@@ -15,7 +15,7 @@ class IncludedFiles {
  public:
   std::optional<std::string> read(const std::string& path);
 
-  bool empty() const { return files_.empty() && absent_.empty(); }
+  bool empty() const { return files_.empty(); }
 
   /// A file that was modified, made or perhaps removed since the process began, or that a change of
   /// the working directory may have replaced. The build happened at some unknown time since then.
@@ -26,13 +26,12 @@ class IncludedFiles {
 
  private:
   struct File {
-    bool is_unchanged() const;
+    bool is_unchanged() const { return system::version_of(path) == version; }
 
     std::string path;
-    system::FileVersion version;
+    std::optional<system::FileVersion> version;  // Unset where an include was looked for in vain.
   };
   std::vector<File> files_;
-  std::vector<std::string> absent_;  // Where an include was looked for in vain.
   std::optional<std::string> maybe_removed_;
 };
 

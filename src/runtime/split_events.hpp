@@ -14,7 +14,7 @@
 namespace ndfit::runtime {
 
 /// In the order in which the pieces were enqueued. A piece may have none.
-using PieceEvents = std::array<Owned<cl_event>, kMaxPieces>;
+using PieceEvents = std::array<Owned<cl_event>, Plan().pieces.size()>;
 
 /// Holds the events of split launches until they end. The caller of such a launch gets its last
 /// piece's event, and this gives that event the times at which the first piece was queued,

@@ -19,21 +19,17 @@ auto fields(const Key& key) {
   return std::tie(key.device, key.compute_units, key.driver_version, key.kernel, key.source_digest);
 }
 
-std::optional<Extent> read_extent(const Document& list) {
-  Extent extent{1, 1, 1};
-  if (!list.is_array() || list.empty() || list.size() > extent.size()) return std::nullopt;
-  for (std::size_t d = 0; d < list.size(); ++d) {
-    if (!list[d].is_number_unsigned() || list[d] == 0) return std::nullopt;
-    extent[d] = list[d];
-  }
-  return extent;
-}
-
-// An extent that must be there, where null stands for zeros.
+// Null stands for zeros.
 Extent extent_or_null(const Document& list) {
-  const auto extent = list.is_null() ? Extent{} : read_extent(list);
-  if (!extent) throw BadFile("has a size that is not one to three positive numbers");
-  return *extent;
+  if (list.is_null()) return {};
+  const auto is_positive = [](const Document& n) { return n.is_number_unsigned() && n != 0; };
+  Extent extent{1, 1, 1};
+  if (!list.is_array() || list.empty() || list.size() > extent.size() ||
+      !std::all_of(list.begin(), list.end(), is_positive)) {
+    throw BadFile("has a size that is not one to three positive numbers");
+  }
+  std::copy(list.begin(), list.end(), extent.begin());
+  return extent;
 }
 
 TwinForm form_named(const std::string& text) {

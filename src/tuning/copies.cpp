@@ -108,7 +108,7 @@ void Copies::add_whole(cl_mem memory) {
 void Copies::check_room() const {
   std::size_t bytes = 0;
   for (const Whole& whole : wholes_) bytes += whole.bytes;
-  auto* const device = query<cl_device_id>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_DEVICE);
+  auto* const device = runtime::device_of(cl_, queue_);
   const auto device_bytes = query<cl_ulong>(cl_.clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
   const std::size_t host_bytes = saturating_mul(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
   if (bytes > device_bytes / kShareOfDeviceDivisor || bytes > host_bytes / kShareOfHostDivisor) {

@@ -14,7 +14,7 @@ using runtime::query;
 Owned<cl_command_queue> queue_beside(const OpenCl& cl, cl_command_queue queue) {
   return create(cl.clReleaseCommandQueue, cl.clCreateCommandQueue,
                 query<cl_context>(cl.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT),
-                query<cl_device_id>(cl.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), 0);
+                runtime::device_of(cl, queue), 0);
 }
 
 // Another thread may launch the program's own kernel object meanwhile, so that keeps its arguments.

@@ -158,8 +158,9 @@ class Search {
     if (slowdown > kHopelessSlowdown) return {plan, Timing::of({slowdown * leader_ms})};
 
     std::optional<double> ms = stage_.run_ms(plan);
-    const bool may_have_compiled = ms < kHopelessSlowdown * leader_ms + kLongestCompileMs &&
-                                   (!is_long || plan.on_twin() || compiles_each_shape());
+    const bool may_have_compiled =
+        ms < kHopelessSlowdown * leader_ms + kLongestCompileMs &&
+        (!is_long || plan.on_twin() || request_.device.driver->compiles_each_shape());
     if (ms && may_have_compiled) ms = stage_.run_ms(plan);
     if (!ms) return {plan, {}, Result::refused};
     if (stage_.repeats_itself() && !stage_.has_expected_output(Compare::changed_bytes)) {
@@ -173,8 +174,6 @@ class Search {
         interleave({contender(stage_, trials_[leader_].plan), contender(stage_, plan)}, kScreening);
     return {plan, Timing::of({leader_ms * pair[1].quiet_ms / pair[0].quiet_ms})};
   }
-
-  bool compiles_each_shape() const { return request_.device.driver->compiles_each_shape(); }
 
   // Against the leader on the same slice, since a slice may neither fill the device nor have its
   // share of the work.

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "on_device.hpp"
-#include "planner/public_plan.hpp"
 #include "runtime/device_query.hpp"
 #include "runtime/settings.hpp"
 #include "source/scan.hpp"
@@ -43,13 +42,12 @@ BOOST_AUTO_TEST_CASE(after_a_warm_up_new_sizes_keep_to_its_shapes) {
       warm_up_plans(session.queue(), kernel.get(), 900000, 1100000, nullptr, 0));
   warm_up_plans(session.queue(), kernel.get(), 900000, 1100000, plans.data(), plans.size());
   planner::Variants compiled;
-  for (const Plan& each : plans) planner::add_variants(compiled, planner::from_public(each));
+  for (const Plan& each : plans) planner::add_variants(compiled, {each});
   const bool compiles =
       runtime::query_device(runtime::loader(), session.device()).driver->compiles_each_shape();
   for (const std::size_t size : {900001, 1000000, 1048576, 1099999}) {
-    BOOST_TEST((!compiles ||
-                planner::count_missing(compiled, planner::from_public(plan(
-                                                     session.queue(), kernel.get(), size))) == 0));
+    const LaunchPlan chosen{plan(session.queue(), kernel.get(), size)};
+    BOOST_TEST((!compiles || planner::count_missing(compiled, chosen) == 0));
     BOOST_TEST(compare(kernel.get(), size, size) != Result::different);
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layer/hooks.hpp"
+#include "layer/layer.hpp"
 #include "runtime/layer_link.hpp"
 #include "support/fake_driver.hpp"
 #include "support/test.hpp"

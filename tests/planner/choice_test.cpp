@@ -1,6 +1,5 @@
 #include "model/cost/cost.hpp"
 #include "planner/planner.hpp"
-#include "planner/stock.hpp"
 #include "support/devices.hpp"
 #include "support/test.hpp"
 

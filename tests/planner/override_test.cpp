@@ -1,5 +1,4 @@
 // What NDFIT_OVERRIDE_LOCAL allows.
-#include "planner/plan_check.hpp"
 #include "planner/planner.hpp"
 #include "support/devices.hpp"
 #include "support/random.hpp"

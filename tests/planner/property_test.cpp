@@ -2,7 +2,6 @@
 #include <map>
 #include <set>
 
-#include "planner/plan_check.hpp"
 #include "planner/planner.hpp"
 #include "support/devices.hpp"
 #include "support/random.hpp"

@@ -1,4 +1,3 @@
-#include "planner/plan_check.hpp"
 #include "planner/planner.hpp"
 #include "planner/tuned.hpp"
 #include "support/devices.hpp"

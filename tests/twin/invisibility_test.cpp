@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(its_references_to_the_context_are_hidden_and_end_with_the_o
     rig.set(reading.get(), 0, cl_mem{});
     const cl_uint without_twin = references(rig.cl);
     const auto record = rig.layer.kernels.find(rig.session.queue(), reading.get()).record;
-    LaunchPlan plan{kPrime, {}};
+    LaunchPlan plan{{kPrime, {}}};
     plan.twin_form = TwinForm::guarded;
     record->twins->find_or_build(plan);
     BOOST_TEST(rig.twin_builds == 1);

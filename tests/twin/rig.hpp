@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "host/session.hpp"
-#include "layer/hooks.hpp"
+#include "layer/layer.hpp"
 
 namespace ndfit::test {
 

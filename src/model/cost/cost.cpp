@@ -20,6 +20,14 @@ double piece_ns(const Device& device, const Kernel& kernel, const Range& range,
                          : gpu_piece_ns(device, kernel, range, piece);
 }
 
+// The part of a launch's time that the driver spends on finding a local size.
+double search_ns(const Device& device, const LaunchPlan& plan) {
+  const bool is_null = plan.strategy == Strategy::plain && !is_set(plan.options.local);
+  return is_null && device.driver->null_search_ns != nullptr
+             ? device.driver->null_search_ns(plan.local)
+             : 0;
+}
+
 // `own_groups` says how many of a piece's groups the unit in question runs.
 template <typename OwnGroups>
 double busy_share(const Device& device, const Kernel& kernel, const LaunchPlan& plan,
@@ -65,13 +73,6 @@ double predicted_ns(const Device& device, const Kernel& kernel, const LaunchPlan
   double sum = 0;
   for (const Kernel& certain : orders) sum += predicted_times(device, certain, plan).alone_ns;
   return sum / orders.size();
-}
-
-double search_ns(const Device& device, const LaunchPlan& plan) {
-  const bool is_null = plan.strategy == Strategy::plain && !is_set(plan.options.local);
-  return is_null && device.driver->null_search_ns != nullptr
-             ? device.driver->null_search_ns(plan.local)
-             : 0;
 }
 
 Times least_times(const Device& device, double groups, unsigned piece_count) {

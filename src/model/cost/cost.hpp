@@ -38,9 +38,6 @@ double believed_ns(const Device& device, const Kernel& kernel, const LaunchPlan&
 /// How many rows keep a line each in a CPU's first-level cache, if they run along `unit_dim`.
 std::size_t rows_in_cache(const Range& range, unsigned unit_dim);
 
-/// The part of a launch's time that the driver spends on finding a local size.
-double search_ns(const Device& device, const LaunchPlan& plan);
-
 /// A lower bound that is quick to compute: no plan with this many groups and pieces is faster.
 Times least_times(const Device& device, double groups, unsigned piece_count);
 

@@ -30,8 +30,8 @@ struct Family {
   unsigned simds_per_unit = 0;
   unsigned waves_per_unit = 0;
   unsigned groups_per_unit = 0;
-  unsigned single_wave_groups_per_unit =
-      0;  ///< A group of one wavefront needs no barrier slot, so more of them fit.
+  /// A group of one wavefront needs no barrier slot, so more of them fit.
+  unsigned single_wave_groups_per_unit = 0;
   unsigned registers_per_lane = 0;  ///< In one SIMD. Zero if registers set no limit.
   unsigned register_granule = 1;
   bool rounds_registers_to_power_of_two = false;
@@ -51,8 +51,8 @@ enum class TooManyGroups { unknown, is_refused, runs_wrongly };
 struct Driver {
   std::string_view id;
   NullRule null_rule = nullptr;
-  double (*null_search_ns)(const Extent& chosen) =
-      nullptr;                              ///< The host's time to apply that rule.
+  /// The host's time to apply that rule.
+  double (*null_search_ns)(const Extent& chosen) = nullptr;
   bool null_rule_is_known = true;           ///< If not, the rule is only a stand-in.
   bool null_rule_verified = false;          ///< The rule was run against the driver itself.
   std::size_t max_kernel_items = kNoLimit;  ///< The most that it reports for any kernel's group.
@@ -73,8 +73,8 @@ struct Driver {
   bool padded_groups_are_scalar = false;
   bool images_are_scalar = false;  ///< A kernel that uses one runs no faster in long rows.
   bool remainders_go_first = false;
-  bool picks_inner_dim =
-      false;  ///< Its compiler vectorizes along the dimension that is contiguous in memory.
+  /// Its compiler vectorizes along the dimension that is contiguous in memory.
+  bool picks_inner_dim = false;
   /// On a CPU, it runs any code in whole vectors with idle lanes masked, as a GPU does.
   bool masks_lanes = false;
   /// The predicted speed-up that outweighs the model's errors on this driver. Unset if its costs
@@ -97,8 +97,8 @@ struct Driver {
 struct DeviceFigures {
   bool family_is_guess = false;
   unsigned compute_units = 1;
-  unsigned clock_mhz =
-      1000;            ///< Only for show. The runtime never asks, as NVIDIA is slow to answer.
+  /// Only for show. The runtime never asks, as NVIDIA is slow to answer.
+  unsigned clock_mhz = 1000;
   unsigned lanes = 1;  ///< Work-items in a wavefront, or floats in a CPU's vector.
   std::size_t max_items_per_group = 1;
   Extent max_items_per_dim{1, 1, 1};

@@ -52,16 +52,7 @@ constexpr Driver amd() {
   return driver;
 }
 
-// Intel's compute runtime patches offsets into a kernel's cross-thread data.
-constexpr Driver intel_gpu() {
-  Driver driver = gpu("intel-gpu", intel_gpu_rule);
-  driver.honours_offsets = true;
-  return driver;
-}
-
-// Rusticl passes offsets as a hidden argument. Its rule for NULL changed in Mesa 26.
-constexpr Driver mesa(std::string_view id, NullRule rule) {
-  Driver driver = gpu(id, rule);
+constexpr Driver honouring_offsets(Driver driver) {
   driver.honours_offsets = true;
   return driver;
 }
@@ -151,9 +142,11 @@ constexpr Driver unknown(Driver driver) {
 constexpr std::array kDrivers{
     nvidia(),
     amd(),
-    intel_gpu(),
-    mesa("mesa", mesa_rule),
-    mesa("mesa-26", mesa_26_rule),
+    // Intel's compute runtime patches offsets into a kernel's cross-thread data.
+    honouring_offsets(gpu("intel-gpu", intel_gpu_rule)),
+    // Rusticl passes offsets as a hidden argument. Its rule for NULL changed in Mesa 26.
+    honouring_offsets(gpu("mesa", mesa_rule)),
+    honouring_offsets(gpu("mesa-26", mesa_26_rule)),
     clvk(),
     gpu("vc4cl", vc4cl_rule),
     // Arm, Qualcomm and Apple publish neither their drivers nor their rules.

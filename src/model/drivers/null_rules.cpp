@@ -8,15 +8,6 @@ namespace {
 
 constexpr std::size_t kNvidiaUsualItems = 256;
 
-Extent fill_greedily(const Device& device, const RangeDivisors& divisors, std::size_t room) {
-  Extent local{};
-  for (unsigned d = 0; d < 3; ++d) {
-    local[d] = divisors[d].largest(std::min(room, device.max_items_per_dim[d]));
-    room /= local[d];
-  }
-  return local;
-}
-
 // For each dimension in turn, the largest power of two that divides it and still fits.
 Extent fill_with_powers_of_two(const Device& device, const Range& range, std::size_t room) {
   Extent local{};
@@ -42,7 +33,13 @@ std::optional<Extent> amd_image_tile(const Device& device, const Kernel& kernel,
 
 Extent greedy_rule(const Device& device, const Kernel& kernel, const Range& /*range*/,
                    const RangeDivisors& divisors) {
-  return fill_greedily(device, divisors, group_limit(device, kernel));
+  Extent local{};
+  std::size_t room = group_limit(device, kernel);
+  for (unsigned d = 0; d < 3; ++d) {
+    local[d] = divisors[d].largest(std::min(room, device.max_items_per_dim[d]));
+    room /= local[d];
+  }
+  return local;
 }
 
 // Fitted to driver 580. Only x is ever used. The search goes past the kernel's reported limit, to
@@ -75,7 +72,7 @@ Extent amd_rule(const Device& device, const Kernel& kernel, const Range& range,
   constexpr std::size_t kFloatsPerCacheLine = 16;
   if (const auto tile = amd_image_tile(device, kernel, range)) return *tile;
   const std::size_t limit = group_limit(device, kernel);
-  Extent local = fill_greedily(device, divisors, limit);
+  Extent local = greedy_rule(device, kernel, range, divisors);
   const bool is_poor = volume(local) % device.lanes != 0 || local[0] < kFloatsPerCacheLine;
   if (!is_poor || !device.non_uniform_groups || !kernel.non_uniform_groups) return local;
 
@@ -115,7 +112,7 @@ Extent mesa_26_rule(const Device& device, const Kernel& kernel, const Range& ran
   const std::size_t limit = group_limit(device, kernel);
   const Extent powers = fill_with_powers_of_two(device, range, limit);
   if (volume(powers) == limit) return powers;
-  if (volume(powers) < device.lanes) return fill_greedily(device, divisors, limit);
+  if (volume(powers) < device.lanes) return greedy_rule(device, kernel, range, divisors);
 
   const std::size_t grain = std::gcd<std::size_t>(range.size[0], device.lanes);
   Extent local{1, 1, 1};

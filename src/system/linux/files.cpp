@@ -48,78 +48,29 @@ std::optional<std::string> read_stream(const Descriptor& stream, std::size_t mos
   return std::nullopt;
 }
 
-// The new content of a file, until it takes that file's place. Where the file system allows, it has
-// no name while it is written, so that a kill leaves nothing behind.
-class Draft {
- public:
-  explicit Draft(fs::path folder) : folder_(std::move(folder)) {
-    if (access("/proc/self/fd", X_OK) == 0) {  // give_name() needs it.
-      file_ = Descriptor(open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+// Until a draft is locked, another writer may take it for abandoned and remove it.
+Descriptor create_draft(const fs::path& folder, std::string& name) {
+  for (;;) {
+    name = folder / (std::string(kDraftPrefix) + "XXXXXX");
+    Descriptor draft(mkostemp(name.data(), O_CLOEXEC));
+    if (draft) flock(draft.get(), LOCK_EX);
+    struct stat status {};
+    if (!draft || fstat(draft.get(), &status) != 0) {
+      throw std::system_error(errno, std::generic_category(), folder);
     }
-    if (file_) {
-      flock(file_.get(), LOCK_EX);
-    } else {
-      open_with_name();
-    }
+    if (status.st_nlink != 0) return draft;
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    if (!name_.empty()) unlink(name_.c_str());
-  }
+}
 
-  // These two return false, with errno set, if they fail.
-  bool fill(std::string_view bytes, fs::perms permissions) const {
-    while (!bytes.empty()) {
-      const ssize_t count = write(file_.get(), bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) return false;
-      if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    return fchmod(file_.get(), static_cast<mode_t>(permissions)) == 0 && fsync(file_.get()) == 0;
+// False, with errno set, if it fails.
+bool fill(const Descriptor& file, std::string_view bytes, fs::perms permissions) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
-
-  bool replace(const fs::path& path) {
-    if (name_.empty() && !give_name()) return false;
-    if (rename(name_.c_str(), path.c_str()) != 0) return false;
-    name_.clear();
-    return true;
-  }
-
- private:
-  struct stat status() const {
-    struct stat result {};
-    if (fstat(file_.get(), &result) != 0) {
-      throw std::system_error(errno, std::generic_category(), folder_);
-    }
-    return result;
-  }
-
-  // Until it is locked, another writer may take it for abandoned and remove it.
-  void open_with_name() {
-    do {
-      name_ = folder_ / (std::string(kDraftPrefix) + "XXXXXX");
-      file_ = Descriptor(mkostemp(name_.data(), O_CLOEXEC));
-      if (!file_) throw std::system_error(errno, std::generic_category(), folder_);
-      flock(file_.get(), LOCK_EX);
-    } while (status().st_nlink == 0);
-  }
-
-  // A link cannot replace a file, so the draft needs a name to be renamed from. No other draft has
-  // the same inode.
-  bool give_name() {
-    const std::string self = "/proc/self/fd/" + std::to_string(file_.get());
-    const fs::path name = folder_ / (kDraftPrefix + std::to_string(status().st_ino));
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-      return false;
-    }
-    name_ = name;
-    return true;
-  }
-
-  fs::path folder_;
-  Descriptor file_;
-  std::string name_;
-};
+  return fchmod(file.get(), static_cast<mode_t>(permissions)) == 0 && fsync(file.get()) == 0;
+}
 
 }  // namespace
 
@@ -138,10 +89,12 @@ std::optional<std::string> read_file(const fs::path& path, std::size_t max_bytes
 }
 
 void replace_file(const fs::path& path, const std::string& bytes, fs::perms permissions) {
-  Draft draft(path.has_parent_path() ? path.parent_path() : ".");
-  if (!draft.fill(bytes, permissions) || !draft.replace(path)) {
-    throw std::system_error(errno, std::generic_category(), path);
-  }
+  std::string name;
+  const Descriptor draft = create_draft(path.has_parent_path() ? path.parent_path() : ".", name);
+  if (fill(draft, bytes, permissions) && rename(name.c_str(), path.c_str()) == 0) return;
+  const int error = errno;
+  unlink(name.c_str());
+  throw std::system_error(error, std::generic_category(), path);
 }
 
 // A writer holds a lock on its draft, and the system releases that however the writer ends.

@@ -1,6 +1,7 @@
 #include "twin/runtime/twins.hpp"
 
-#include "runtime/log.hpp"
+#include <cstdio>
+
 #include "runtime/program_scan.hpp"
 #include "runtime/settings.hpp"
 #include "system/process.hpp"
@@ -121,22 +122,27 @@ void Twins::make(Twin& twin, const store::TwinBinaries* binaries) {
                          twin::kernel_name(twin.spec_.form).c_str());
 }
 
-cl_uint Twins::count_references() const {
-  return query<cl_uint>(cl_.clGetContextInfo, original_.context, CL_CONTEXT_REFERENCE_COUNT);
+// `function` is a clCreateProgramWith... function, and the values follow its context.
+template <typename Function, typename... Values>
+Owned<cl_program> Twins::build(Function function, Values... values) {
+  const auto count_references = [&] {
+    return query<cl_uint>(cl_.clGetContextInfo, original_.context, CL_CONTEXT_REFERENCE_COUNT);
+  };
+  const std::string options = options_for(*original_.sources);
+  const cl_uint references = count_references();
+  auto program = create(cl_.clReleaseProgram, function, original_.context, values...);
+  programs_count_as_references_ = count_references() > references;
+  check(cl_.clBuildProgram(program.get(), 1, &original_.device, options.c_str(), nullptr, nullptr));
+  return program;
 }
 
 Owned<cl_program> Twins::from_source(const std::string& source) {
-  const std::string options = options_for(*original_.sources);
   IncludedFiles includes;
   if (!finds_same_includes(*original_.sources, original_.driver, includes)) {
     throw std::runtime_error("an include has changed since the program was built");
   }
   const char* text = source.c_str();
-  const cl_uint references = count_references();
-  auto program = create(cl_.clReleaseProgram, cl_.clCreateProgramWithSource, original_.context, 1,
-                        &text, nullptr);
-  programs_count_as_references_ = count_references() > references;
-  check(cl_.clBuildProgram(program.get(), 1, &original_.device, options.c_str(), nullptr, nullptr));
+  auto program = build(cl_.clCreateProgramWithSource, 1, &text, nullptr);
   if (!includes.are_unchanged()) throw std::runtime_error("an include changed during its build");
   return program;
 }
@@ -144,13 +150,7 @@ Owned<cl_program> Twins::from_source(const std::string& source) {
 Owned<cl_program> Twins::from_binary(const Binary& binary) {
   const std::size_t size = binary.size();
   const unsigned char* bytes = binary.data();
-  const cl_uint references = count_references();
-  auto program = create(cl_.clReleaseProgram, cl_.clCreateProgramWithBinary, original_.context, 1,
-                        &original_.device, &size, &bytes, nullptr);
-  programs_count_as_references_ = count_references() > references;
-  check(cl_.clBuildProgram(program.get(), 1, &original_.device,
-                           options_for(*original_.sources).c_str(), nullptr, nullptr));
-  return program;
+  return build(cl_.clCreateProgramWithBinary, 1, &original_.device, &size, &bytes, nullptr);
 }
 
 double Twins::store(const LaunchPlan& plan, const store::TwinBinaries& binaries) {
@@ -180,7 +180,9 @@ double Twins::store(const LaunchPlan& plan, const store::TwinBinaries& binaries)
 void Twins::give_up(Twin& twin, const char* why) noexcept {
   twin.is_usable_ = false;
   ++changes_;
-  if (logs_) log_end_of_twin(original_.scan.name, why);
+  if (!logs_) return;
+  std::fprintf(stderr, "ndfit: %s: its twin is given up, because %s\n", original_.scan.name.c_str(),
+               why);
 }
 
 }  // namespace ndfit::runtime

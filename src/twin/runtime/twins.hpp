@@ -87,7 +87,8 @@ class Twins {
   void make(Twin& twin, const store::TwinBinaries* binaries);
   Owned<cl_program> from_source(const std::string& source);
   Owned<cl_program> from_binary(const Binary& binary);
-  cl_uint count_references() const;
+  template <typename Function, typename... Values>
+  Owned<cl_program> build(Function function, Values... values);
 
   const OpenCl& cl_;
   const Original original_;

@@ -1,4 +1,4 @@
-// A device, in the form in which it lies in the ledger.
+// A device and a kernel, in the form in which they lie in the ledger.
 #pragma once
 
 #include "ledger/text.hpp"
@@ -6,7 +6,7 @@
 
 namespace ndfit::layer {
 
-struct DeviceRecord {
+struct DeviceSnapshot {
   void set(const model::Device& device) {
     name.set(device.name);
     family_id.set(std::string(device.family->id));
@@ -23,6 +23,13 @@ struct DeviceRecord {
   Text<32> family_id;
   Text<32> driver_id;
   model::DeviceFigures figures;
+};
+
+struct KernelSnapshot {
+  Text<128> kernel;
+  DeviceSnapshot device;
+  Text<192> finding;  ///< The reason for the verdict, with its line.
+  model::Kernel facts;
 };
 
 }  // namespace ndfit::layer
