@@ -9,7 +9,7 @@ struct ShapeOptions {
   std::vector<std::string> only;   ///< Names of kernels. Empty for all.
   std::vector<std::string> sizes;  ///< As they are printed. Empty for all.
   bool skips_search = false;
-  bool skips_kept = false;  ///< Leave out the cases in which the first guess is the plain call.
+  bool skips_kept = false;  ///< Leave out the cases in which the estimate is the plain call.
   bool compares_padding = false;
   bool only_compiles = false;
   bool only_launches = false;  ///< For the tuning run that comes before the timed one.
@@ -17,7 +17,7 @@ struct ShapeOptions {
   double case_ms = 300;  ///< For the final timing of a case, at each pace.
 };
 
-/// ndfit's first guess, and its tuned choice under the layer, against NULL and a search.
+/// ndfit's estimate, and its tuned choice under the layer, against NULL and a search.
 void compare_shapes(const Rig& rig, const std::vector<Workload>& kernels,
                     const ShapeOptions& options);
 

@@ -17,9 +17,9 @@ constexpr std::size_t kSemifinalists = 5;
 constexpr std::size_t kLeastFinalRounds = 7;
 constexpr std::size_t kMostFinalRounds = 501;
 
-// A GPU's launches are short, so it takes more of them to hide the wait at the end of a burst.
-constexpr int kBurstOnCpu = 4;
-constexpr int kBurstOnGpu = 16;
+// A GPU's launches are short, so it takes more of them to hide the wait at the end of a batch.
+constexpr int kBatchOnCpu = 4;
+constexpr int kBatchOnGpu = 16;
 
 std::string text_of(const Shape& shape, unsigned dims) {
   const char* how = shape.is_padded ? "pad" : shape.pieces.size() > 1 ? "split" : "divisor";
@@ -67,7 +67,7 @@ Case::Case(const Rig& rig, const Workload& workload, const Builds& builds, const
   for (const auto* build : {&builds.plain, &builds.by_hand, &builds.guarded}) {
     if (build->get() != nullptr) rig.set_arguments(build->get(), range, workload.extra);
   }
-  first_guess_ = first_guess_for(builds.plain.get());
+  estimate_ = estimate_for(builds.plain.get());
   if (options.skips_search) return;
 
   const auto max_items =
@@ -79,7 +79,7 @@ Case::Case(const Rig& rig, const Workload& workload, const Builds& builds, const
 }
 
 // Straight from the planner, so that neither stored results nor earlier sizes sway it.
-Plan Case::first_guess_for(cl_kernel kernel) const {
+Plan Case::estimate_for(cl_kernel kernel) const {
   const auto record = api::KernelCache(runtime::loader(), store::Results({}))
                           .find(rig_.session.queue(), kernel)
                           .record;
@@ -88,7 +88,7 @@ Plan Case::first_guess_for(cl_kernel kernel) const {
 
 int Case::launches_in(Pace pace) const {
   if (pace == Pace::one_by_one) return 1;
-  return rig_.device.is_cpu() ? kBurstOnCpu : kBurstOnGpu;
+  return rig_.device.is_cpu() ? kBatchOnCpu : kBatchOnGpu;
 }
 
 void Case::enqueue(cl_kernel kernel, const Piece& piece, bool has_local) const {
@@ -131,14 +131,14 @@ std::map<Contender, tuning::Contender> Case::fixed_contenders(Pace pace) const {
   const auto null = past_layer(pace, [this] {
     enqueue(builds_.plain.get(), {range_.offset, range_.size}, false);
   });
-  const bool is_kept = first_guess_.strategy == Strategy::plain;
+  const bool is_kept = estimate_.strategy == Strategy::plain;
   std::map<Contender, tuning::Contender> all{
       {Contender::null, null},
       {Contender::null_again, null},
-      {Contender::first_guess,
-       is_kept ? null : past_layer(pace, shape_of(first_guess_, *rig_.device.driver))}};
+      {Contender::estimate,
+       is_kept ? null : past_layer(pace, shape_of(estimate_, *rig_.device.driver))}};
   if (options_.compares_padding) {
-    const Plan guarded = first_guess_for(builds_.guarded.get());
+    const Plan guarded = estimate_for(builds_.guarded.get());
     all[Contender::guarded] = [this, guarded, count = launches_in(pace)] {
       const double ms = rig_.time_ms([&] {
         for (int i = 0; i < count; ++i) {
@@ -179,7 +179,7 @@ std::vector<Shape> Case::fastest_first(Pace pace, const tuning::Effort& effort,
 
 void Case::prepare() {
   if (shapes_.empty()) return;
-  if (options_.lists_trials) fastest_first(Pace::in_bursts, kHeat, true);
+  if (options_.lists_trials) fastest_first(Pace::in_batches, kHeat, true);
   shapes_ = fastest_first(Pace::one_by_one, kHeat, options_.lists_trials);
   shapes_.resize(std::min(shapes_.size(), kSemifinalists));
 }

@@ -5,19 +5,19 @@
 #include <map>
 
 #include "benchmarks.hpp"
-#include "rivals.hpp"
+#include "reference_shapes.hpp"
 
 namespace ndfit::bench {
 
-enum class Pace { one_by_one, in_bursts };
-inline constexpr std::array kPaces{Pace::one_by_one, Pace::in_bursts};
+enum class Pace { one_by_one, in_batches };
+inline constexpr std::array kPaces{Pace::one_by_one, Pace::in_batches};
 
 enum class Contender {
   null,
   null_again,  ///< It shows the noise.
-  first_guess,
+  estimate,
   tuned,      ///< NULL through the layer, after a tuning run.
-  guarded,    ///< The first guess for the kernel with ndfit's guard.
+  guarded,    ///< The estimate for the kernel with ndfit's guard.
   textbook,   ///< Padded to 256 or 16x16, with a guard written by hand.
   arrayfire,  ///< Padded by ArrayFire's rule.
   searched,
@@ -39,7 +39,7 @@ class Case {
   Case(const Rig& rig, const Workload& workload, const Builds& builds, const Range& range,
        const ShapeOptions& options);
 
-  const Plan& first_guess() const { return first_guess_; }
+  const Plan& estimate() const { return estimate_; }
 
   /// Runs every shape once, so that the driver compiles it.
   void compile() const;
@@ -53,7 +53,7 @@ class Case {
  private:
   using Launch = std::function<void()>;
 
-  Plan first_guess_for(cl_kernel kernel) const;
+  Plan estimate_for(cl_kernel kernel) const;
   std::map<Contender, tuning::Contender> fixed_contenders(Pace pace) const;
   tuning::Contender through_layer(Pace pace) const;
   tuning::Contender past_layer(Pace pace, Launch launch) const;
@@ -68,7 +68,7 @@ class Case {
   const ShapeOptions& options_;
   const runtime::OpenCl& driver_;
   host::Owned<cl_command_queue> queue_;  ///< The layer has never seen it.
-  Plan first_guess_;
+  Plan estimate_;
   std::vector<Shape> shapes_;
 };
 

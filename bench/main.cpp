@@ -24,7 +24,7 @@ int main(int argc, char** argv) try {
     command->add_option("--sizes", options.sizes, "Some of their sizes, such as 1920x1080")
         ->delimiter(',');
     command->add_flag("--no-search", options.skips_search, "Do not search for the best shape");
-    command->add_flag("--changed", options.skips_kept, "Only where the first guess is not NULL");
+    command->add_flag("--changed", options.skips_kept, "Only where the estimate is not NULL");
     command->add_flag("--padding", options.compares_padding, "Also the guard and padding rules");
     command->add_flag("--compile", options.only_compiles, "Only fill the driver's compiler cache");
     command->add_flag("--trials", options.lists_trials, "List every shape that the search tries");

@@ -10,15 +10,16 @@ namespace ndfit::bench {
 namespace {
 
 const char* label(Contender contender) {
-  constexpr std::array kLabels{"NULL", "again", "first", "tuned", "guard", "256", "128", "search"};
+  constexpr std::array kLabels{"NULL",  "again", "estimate", "tuned",
+                               "guard", "256",   "128",      "search"};
   return kLabels.at(static_cast<std::size_t>(contender));
 }
 
-const char* label(Pace pace) { return pace == Pace::one_by_one ? "single" : "burst"; }
+const char* label(Pace pace) { return pace == Pace::one_by_one ? "single" : "batch"; }
 
 struct Result {
   std::string title;
-  bool is_changed;  ///< The first guess is not the plain call.
+  bool is_changed;  ///< The estimate is not the plain call.
   Times times;
 
   double against_null(Contender contender) const {
@@ -38,7 +39,7 @@ void print(const Result& result, Pace pace, const std::string& shapes) {
     if (entry.first == Contender::null) continue;
     fmt::print("  {} {:5.3f}", label(entry.first), result.against_null(entry.first));
     const auto share = result.share_of_best(entry.first);
-    if (share && (entry.first == Contender::first_guess || entry.first == Contender::tuned)) {
+    if (share && (entry.first == Contender::estimate || entry.first == Contender::tuned)) {
       fmt::print(" ({:4.2f})", *share);
     }
   }
@@ -72,15 +73,15 @@ void summarize(const std::vector<Result>& results, Pace pace) {
   fmt::print("\n{:17}{:>6}{:>10}{:>10}{:>10}\n", label(pace), "cases", "mean/NULL", "of best",
              "worst/NULL");
   for (const Contender contender :
-       {Contender::null_again, Contender::first_guess, Contender::tuned, Contender::guarded,
+       {Contender::null_again, Contender::estimate, Contender::tuned, Contender::guarded,
         Contender::textbook, Contender::arrayfire}) {
     summarize(results, contender, label(contender));
   }
-  // Where the first guess is NULL itself, its ratio is only noise.
+  // Where the estimate is NULL itself, its ratio is only noise.
   std::vector<Result> changed;
   std::copy_if(results.begin(), results.end(), std::back_inserter(changed),
                [](const Result& result) { return result.is_changed; });
-  summarize(changed, Contender::first_guess, "first, changed");
+  summarize(changed, Contender::estimate, "where changed");
 }
 
 bool is_chosen(const std::vector<std::string>& chosen, const std::string& name) {
@@ -98,10 +99,9 @@ Builds build(const Rig& rig, const Workload& workload, bool has_guards) {
 void compare_shapes(const Rig& rig, const std::vector<Workload>& kernels,
                     const ShapeOptions& options) {
   fmt::print(
-      "NULL's time, and the others' as multiples of it. \"again\" is NULL once more, \"first\" is\n"
-      "ndfit's first guess, and \"tuned\" is the layer after a tuning run. In brackets, speed as "
-      "a\n"
-      "share of the best. Last come the shapes of the first guess and of the search's winner.\n");
+      "NULL's time, and the others' as multiples of it. \"again\" is NULL once more, and\n"
+      "\"tuned\" is the layer after a tuning run. In brackets, speed as a share of the best.\n"
+      "Last come the shapes of the estimate and of the search's winner.\n");
   std::map<Pace, std::vector<Result>> results;
   for (const Workload& workload : kernels) {
     if (!is_chosen(options.only, workload.name)) continue;
@@ -114,15 +114,15 @@ void compare_shapes(const Rig& rig, const std::vector<Workload>& kernels,
         rig.launch_for_tuning(builds.plain.get(), range);
         continue;
       }
-      const Plan& guess = each.first_guess();
-      const bool is_changed = guess.strategy != Strategy::plain;
+      const Plan& estimate = each.estimate();
+      const bool is_changed = estimate.strategy != Strategy::plain;
       if (options.skips_kept && !is_changed) continue;
       const std::string title = workload.name + ' ' + size;
       const std::string shape =
-          fmt::format("{} {}", name(guess.strategy), to_text(guess.local, range.dims));
+          fmt::format("{} {}", name(estimate.strategy), to_text(estimate.local, range.dims));
       if (options.only_compiles) {
         each.compile();
-        fmt::print("{:32}{}: {}\n", title, shape, describe(guess.reason));
+        fmt::print("{:32}{}: {}\n", title, shape, describe(estimate.reason));
         continue;
       }
 

@@ -20,12 +20,12 @@ std::shared_ptr<const model::Device> facts_of(const runtime::OpenCl& cl, cl_devi
 
 }  // namespace
 
-Build::Build(const Workshop& workshop, cl_program program, cl_device_id device, Scanned what)
+Build::Build(const Services& services, cl_program program, cl_device_id device, Scanned what)
     : scanned(std::move(what)),
-      workshop_(workshop),
+      services_(services),
       program_(program),
       device_(device),
-      device_facts_(facts_of(workshop.cl, device)) {}
+      device_facts_(facts_of(services.cl, device)) {}
 
 std::shared_ptr<KernelRecord> Build::record_of(cl_kernel kernel, std::string_view name) {
   std::unique_lock lock(mutex_);
@@ -34,8 +34,8 @@ std::shared_ptr<KernelRecord> Build::record_of(cl_kernel kernel, std::string_vie
 
   const auto record = new_record(kernel, device_);
   const source::KernelScan& scan = scanned.scan->find(record->name);
-  const bool is_forced = workshop_.settings.twins == runtime::TwinUse::always;
-  if (may_have_twins(scan) && (is_forced || workshop_.tunes || has_twin(record->tuned))) {
+  const bool is_forced = services_.settings.twins == runtime::TwinUse::always;
+  if (may_have_twins(scan) && (is_forced || services_.tunes || has_twin(record->tuned))) {
     record->twins = twins_of(scan, record->store_key);
   }
   lock.lock();
@@ -43,23 +43,23 @@ std::shared_ptr<KernelRecord> Build::record_of(cl_kernel kernel, std::string_vie
 }
 
 std::shared_ptr<KernelRecord> Build::new_record(cl_kernel kernel, cl_device_id device) const {
-  auto facts = device == device_ ? device_facts_ : facts_of(workshop_.cl, device);
-  auto record = std::make_shared<KernelRecord>(workshop_.cl, kernel, device, std::move(facts),
-                                               *scanned.scan, workshop_.results);
+  auto facts = device == device_ ? device_facts_ : facts_of(services_.cl, device);
+  auto record = std::make_shared<KernelRecord>(services_.cl, kernel, device, std::move(facts),
+                                               *scanned.scan, services_.results);
   if (scanned.sources) record->build_options = scanned.sources->options_text();
   if (scanned.relaxes_maths) record->facts.safety.has_relaxed_maths = true;
   return record;
 }
 
 bool Build::may_have_twins(const source::KernelScan& kernel) const {
-  return workshop_.settings.allows_twins() && scanned.allows_twins &&
+  return services_.settings.allows_twins() && scanned.allows_twins &&
          (kernel.safety.allows_twin || kernel.safety.allows_passes);
 }
 
 std::shared_ptr<runtime::Twins> Build::twins_of(const source::KernelScan& kernel,
                                                 const store::Key& key) {
   const runtime::Twins::Original original{
-      runtime::query<cl_context>(workshop_.cl.clGetProgramInfo, program_, CL_PROGRAM_CONTEXT),
+      runtime::query<cl_context>(services_.cl.clGetProgramInfo, program_, CL_PROGRAM_CONTEXT),
       device_,
       std::string(device_facts_->driver->id),
       scanned.sources,
@@ -68,7 +68,7 @@ std::shared_ptr<runtime::Twins> Build::twins_of(const source::KernelScan& kernel
   const std::lock_guard lock(mutex_);
   std::shared_ptr<runtime::Twins>& twins = twins_[kernel.name];
   if (!twins)
-    twins = std::make_shared<runtime::Twins>(workshop_.cl, original, workshop_.settings.log);
+    twins = std::make_shared<runtime::Twins>(services_.cl, original, services_.settings.log);
   return twins;
 }
 
@@ -76,8 +76,8 @@ void Build::load_twins() {
   for (const source::KernelScan& kernel : scanned.scan->functions) {
     if (!may_have_twins(kernel)) continue;
     const auto key = store::Key::of(*device_facts_, kernel.name, scanned.scan->digest);
-    for (const planner::TunedShape& result : workshop_.results.load(key).shapes) {
-      if (result.twin) twins_of(kernel, key)->load(result, store::TwinBinaries(workshop_.results));
+    for (const planner::TunedShape& result : services_.results.load(key).shapes) {
+      if (result.twin) twins_of(kernel, key)->load(result, store::TwinBinaries(services_.results));
     }
   }
 }

@@ -19,7 +19,7 @@ struct Scanned {
 };
 
 /// What the records and the twins of all builds are made with. All of it is borrowed.
-struct Workshop {
+struct Services {
   const runtime::OpenCl& cl;
   const runtime::Settings& settings;
   const store::Results& results;
@@ -29,7 +29,7 @@ struct Workshop {
 /// One build of a program for one device. It may be used from any thread.
 class Build {
  public:
-  Build(const Workshop& workshop, cl_program program, cl_device_id device, Scanned what);
+  Build(const Services& services, cl_program program, cl_device_id device, Scanned what);
 
   /// Some programs make a new kernel object for every launch, so the build keeps the records.
   std::shared_ptr<runtime::KernelRecord> record_of(cl_kernel kernel, std::string_view name);
@@ -49,7 +49,7 @@ class Build {
   bool may_have_twins(const source::KernelScan& kernel) const;
   std::shared_ptr<runtime::Twins> twins_of(const source::KernelScan& kernel, const store::Key& key);
 
-  const Workshop& workshop_;
+  const Services& services_;
   cl_program program_;
   cl_device_id device_;
   const std::shared_ptr<const model::Device> device_facts_;

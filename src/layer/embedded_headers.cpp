@@ -28,8 +28,8 @@ void EmbeddedHeaders::offer_to(source::Input& input, const runtime::OpenCl& cl) 
     const std::string text =
         runtime::query_text(cl.clGetProgramInfo, programs[i], CL_PROGRAM_SOURCE);
     // Some drivers write the headers to a folder, where a later one replaces an earlier.
-    const bool is_rival = texts.emplace(name, text).first->second != text;
-    if (is_rival || fs::path(name).has_root_path() || source::starts_with(name, "..")) {
+    const bool is_repeated = texts.emplace(name, text).first->second != text;
+    if (is_repeated || fs::path(name).has_root_path() || source::starts_with(name, "..")) {
       throw std::runtime_error("the name of an embedded header is ambiguous");
     }
   }

@@ -7,7 +7,7 @@
 namespace ndfit::layer {
 namespace {
 
-using runtime::Gates;
+using runtime::HandleLocks;
 using runtime::OpenCl;
 using runtime::quietly;
 using runtime::Resource;
@@ -49,9 +49,9 @@ template <typename Result, typename Handle, typename... Rest,
 struct Hook<kSlot> {
   static Result call(Handle handle, Rest... rest) { return (layer->next.*kSlot)(handle, rest...); }
 
-  static Result call_within(Gates& gates, const void* key, Handle handle, Rest... rest) {
+  static Result call_within(HandleLocks& locks, const void* key, Handle handle, Rest... rest) {
     const Result result = [&] {
-      const Gates::Pass pass(gates, key, Gates::Mode::shared);
+      const HandleLocks::Lock lock(locks, key, HandleLocks::Mode::shared);
       return call(handle, rest...);
     }();
     collect_times();  // It may have been the wait that ends the program.
@@ -59,8 +59,8 @@ struct Hook<kSlot> {
   }
 
   // Keeps a command from landing between the pieces of another thread's launch.
-  static Result CL_API_CALL gated(Handle queue, Rest... rest) {
-    return call_within(layer->launcher.gates(), queue, queue, rest...);
+  static Result CL_API_CALL locking(Handle queue, Rest... rest) {
+    return call_within(layer->launcher.locks(), queue, queue, rest...);
   }
 
   static Result CL_API_CALL waiting(Handle queue) {
@@ -101,8 +101,8 @@ struct Hook<kSlot> {
 };
 
 template <auto... kSlots>
-void gate(OpenCl& table) {
-  ((table.*kSlots = Hook<kSlots>::gated), ...);
+void lock_queue_in(OpenCl& table) {
+  ((table.*kSlots = Hook<kSlots>::locking), ...);
 }
 
 template <Resource::Kind kKind, auto... kSlots>
@@ -364,17 +364,17 @@ void hook_waits(OpenCl& table) {
 // What only a rehearsal must know.
 void hook_obstacles(OpenCl& table) {
   table.clCreateUserEvent = [](auto... arguments) {
-    return layer->tuner->blockers.create_user_event(arguments...);
+    return layer->tuner->hazards.create_user_event(arguments...);
   };
   table.clSetUserEventStatus = [](auto... arguments) {
-    return layer->tuner->blockers.set_user_event_status(arguments...);
+    return layer->tuner->hazards.set_user_event_status(arguments...);
   };
   table.clSetEventCallback = [](auto... arguments) {
-    return layer->tuner->blockers.set_event_callback(arguments...);
+    return layer->tuner->hazards.set_event_callback(arguments...);
   };
   table.clEnqueueNativeKernel = [](auto... arguments) {
-    layer->tuner->blockers.note_native_kernel();
-    return Hook<&T::clEnqueueNativeKernel>::gated(arguments...);
+    layer->tuner->hazards.note_native_kernel();
+    return Hook<&T::clEnqueueNativeKernel>::locking(arguments...);
   };
   table.clSVMAlloc = [](auto... arguments) {
     layer->tuner->note_svm();
@@ -395,17 +395,18 @@ OpenCl table_through(Layer& new_layer) {
   table.clEnqueueNDRangeKernel = enqueue;
   table.clEnqueueTask = enqueue_task;
   table.clGetEventProfilingInfo = profiling_info;
-  gate<&T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueCopyBuffer,
-       &T::clEnqueueReadBufferRect, &T::clEnqueueWriteBufferRect, &T::clEnqueueCopyBufferRect,
-       &T::clEnqueueFillBuffer, &T::clEnqueueMapBuffer, &T::clEnqueueReadImage,
-       &T::clEnqueueWriteImage, &T::clEnqueueCopyImage, &T::clEnqueueFillImage,
-       &T::clEnqueueMapImage, &T::clEnqueueCopyImageToBuffer, &T::clEnqueueCopyBufferToImage,
-       &T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects, &T::clEnqueueNativeKernel,
-       &T::clEnqueueMarker, &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrier,
-       &T::clEnqueueBarrierWithWaitList, &T::clEnqueueWaitForEvents, &T::clEnqueueSVMFree,
-       &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMMap, &T::clEnqueueSVMUnmap,
-       &T::clEnqueueSVMMigrateMem, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
-       &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
+  lock_queue_in<
+      &T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueCopyBuffer,
+      &T::clEnqueueReadBufferRect, &T::clEnqueueWriteBufferRect, &T::clEnqueueCopyBufferRect,
+      &T::clEnqueueFillBuffer, &T::clEnqueueMapBuffer, &T::clEnqueueReadImage,
+      &T::clEnqueueWriteImage, &T::clEnqueueCopyImage, &T::clEnqueueFillImage,
+      &T::clEnqueueMapImage, &T::clEnqueueCopyImageToBuffer, &T::clEnqueueCopyBufferToImage,
+      &T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects, &T::clEnqueueNativeKernel,
+      &T::clEnqueueMarker, &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrier,
+      &T::clEnqueueBarrierWithWaitList, &T::clEnqueueWaitForEvents, &T::clEnqueueSVMFree,
+      &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMMap, &T::clEnqueueSVMUnmap,
+      &T::clEnqueueSVMMigrateMem, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
+      &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
   if (layer->recorder) hook_waits(table);
   if (layer->tuner) hook_obstacles(table);
   return table;

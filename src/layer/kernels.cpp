@@ -121,7 +121,7 @@ std::shared_ptr<KernelRecord> Kernels::record_on(cl_device_id device, cl_kernel 
   }
   return std::make_shared<KernelRecord>(
       cl_, handle, device, std::make_shared<model::Device>(runtime::query_device(cl_, device)),
-      source::ProgramScan(), workshop_.results);
+      source::ProgramScan(), services_.results);
 }
 
 }  // namespace ndfit::layer

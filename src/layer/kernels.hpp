@@ -19,8 +19,8 @@ struct Kernel {
 class Kernels final : public runtime::KernelFinder {
  public:
   /// The first two are borrowed.
-  Kernels(const Workshop& workshop, Objects& objects, bool records_all_arguments)
-      : workshop_(workshop), objects_(objects), records_all_arguments_(records_all_arguments) {}
+  Kernels(const Services& services, Objects& objects, bool records_all_arguments)
+      : services_(services), objects_(objects), records_all_arguments_(records_all_arguments) {}
 
   void add(cl_kernel handle, cl_program program, std::string_view name);
   void add_clone(cl_kernel handle, cl_kernel original);
@@ -48,8 +48,8 @@ class Kernels final : public runtime::KernelFinder {
   std::shared_ptr<runtime::KernelRecord> record_on(cl_device_id device, cl_kernel handle,
                                                    Kernel& kernel) const;
 
-  const Workshop& workshop_;
-  const runtime::OpenCl& cl_ = workshop_.cl;
+  const Services& services_;
+  const runtime::OpenCl& cl_ = services_.cl;
   Objects& objects_;
   const bool records_all_arguments_;
   std::atomic<bool> records_any_arguments_{false};

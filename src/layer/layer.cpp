@@ -35,7 +35,7 @@ Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings
       recorder(shared != nullptr ? std::make_unique<Recorder>(*shared, launcher, queues,
                                                               std::move(elapsed_ms), capture.get())
                                  : nullptr),
-      tuner(shared != nullptr && mode.tunes ? std::make_unique<Tuner>(workshop, launcher, *shared)
+      tuner(shared != nullptr && mode.tunes ? std::make_unique<Tuner>(services, launcher, *shared)
                                             : nullptr),
       engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get())) {}
 

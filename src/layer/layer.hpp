@@ -21,13 +21,13 @@ struct Layer {
   const Mode mode;
   const runtime::Settings settings;
   const store::Results results;
-  const Workshop workshop{next, settings, results, mode.tunes};
+  const Services services{next, settings, results, mode.tunes};
   runtime::Launcher launcher{next};
 
   Objects objects;
   const std::unique_ptr<Capture> capture;  ///< Null without --export.
-  Programs programs{workshop, objects, capture.get()};
-  Kernels kernels{workshop, objects, mode.tunes || mode.captures()};
+  Programs programs{services, objects, capture.get()};
+  Kernels kernels{services, objects, mode.tunes || mode.captures()};
   Queues queues{next, objects, ledger != nullptr ? &mode : nullptr};
 
   const std::unique_ptr<Recorder> recorder;  ///< Null without a ledger.

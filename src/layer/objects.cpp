@@ -11,7 +11,7 @@ void Objects::add(const void* handle, Object object, const void* parent) {
     entry.parent = parent;
   }
   std::swap(place, entry);
-  recent_.put(key_of(handle), &place.object);
+  cache_.put(key_of(handle), &place.object);
 }
 
 void Objects::retain(const void* handle) noexcept {
@@ -25,7 +25,7 @@ bool Objects::release(const void* handle) noexcept {
   const auto found = entries_.find(handle);
   if (found == entries_.end()) return true;
   if (--found->second.references > 0) return false;
-  recent_.erase(key_of(handle));
+  cache_.erase(key_of(handle));
   const auto node = entries_.extract(found);
   const Entry& entry = node.mapped();
   const auto parent = entries_.find(entry.parent);

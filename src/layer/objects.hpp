@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "runtime/arguments.hpp"
-#include "runtime/recent.hpp"
+#include "runtime/seqlock_cache.hpp"
 
 namespace ndfit::layer {
 
@@ -43,7 +43,7 @@ class Objects {
   /// The same, usually with no lock. It lives only as long as the program holds the handle.
   template <typename Type>
   Type* borrow(const void* handle) const {
-    const Object* object = recent_.find(key_of(handle));
+    const Object* object = cache_.find(key_of(handle));
     if (object == nullptr) return find<Type>(handle).get();
     const auto* typed = std::get_if<std::shared_ptr<Type>>(object);
     return typed != nullptr ? typed->get() : nullptr;
@@ -74,7 +74,7 @@ class Objects {
 
   mutable std::mutex mutex_;
   std::unordered_map<const void*, Entry> entries_;
-  runtime::Recent<const Object*> recent_;
+  runtime::SeqlockCache<const Object*> cache_;
 };
 
 }  // namespace ndfit::layer

@@ -108,7 +108,7 @@ void Programs::add_linked(cl_program program, const std::vector<Builds>& inputs,
   Builds builds;
   for (cl_device_id device : devices_of(program)) {
     builds[device] =
-        std::make_shared<Build>(workshop_, program, device, link_for(device, inputs, options));
+        std::make_shared<Build>(services_, program, device, link_for(device, inputs, options));
   }
   objects_.add(program, std::make_shared<Program>(/*from_source=*/false, std::move(builds)));
 }
@@ -131,7 +131,7 @@ void Programs::add_binaries(cl_program program, cl_uint count, const cl_device_i
     }
     scan->non_uniform_groups = false;  // That depends on how the binary is built this time.
     builds[devices[i]] = std::make_shared<Build>(
-        workshop_, program, devices[i],
+        services_, program, devices[i],
         Scanned{sources ? std::make_shared<Sources>(std::move(*sources)) : nullptr, scan});
   }
   objects_.add(program, std::make_shared<Program>(/*from_source=*/false, std::move(builds)));
@@ -176,7 +176,7 @@ Programs::Change Programs::before_build_of_binaries(cl_program program,
         source::BuildOptions(scanned.sources->options).code_options == given.code_options;
     scanned.relaxes_maths = scanned.relaxes_maths || given.relaxes_maths;
     all[device] = change.after[device] =
-        std::make_shared<Build>(workshop_, program, device, scanned);
+        std::make_shared<Build>(services_, program, device, scanned);
   }
   known->set_builds(all);
   return change;
@@ -213,7 +213,7 @@ Programs::Change Programs::read(cl_program program, const std::vector<cl_device_
 
   Change change{*known->builds(), {}, sources};
   for (cl_device_id device : targets) {
-    change.after[device] = std::make_shared<Build>(workshop_, program, device, scanned);
+    change.after[device] = std::make_shared<Build>(services_, program, device, scanned);
   }
   // PoCL runs the latest build on every sub-device. So another device keeps its earlier build only
   // if that has the same source and options.

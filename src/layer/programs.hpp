@@ -55,10 +55,10 @@ struct Program {
 class Programs {
  public:
   /// `capture` is null unless sources are to be written out. The arguments are borrowed.
-  Programs(const Workshop& workshop, Objects& objects, Capture* capture)
-      : workshop_(workshop),
+  Programs(const Services& services, Objects& objects, Capture* capture)
+      : services_(services),
         objects_(objects),
-        known_(workshop.settings.known_binaries_folder),
+        known_(services.settings.known_binaries_folder),
         capture_(capture) {}
 
   void add_source(cl_program program);
@@ -117,8 +117,8 @@ class Programs {
   bool is_first_meeting(std::string_view binary);
   std::string driver_of(const std::vector<cl_device_id>& devices) const;
 
-  const Workshop& workshop_;
-  const runtime::OpenCl& cl_ = workshop_.cl;
+  const Services& services_;
+  const runtime::OpenCl& cl_ = services_.cl;
   Objects& objects_;
   store::KnownBinaries known_;
   Capture* capture_;

@@ -132,7 +132,7 @@ cl_int Queues::info(cl_command_queue queue, cl_command_queue_info key, std::size
   const auto known = key == CL_QUEUE_PROPERTIES_ARRAY ? objects_.find<Queue>(queue) : nullptr;
   const auto asked = known ? known->asked : std::nullopt;
   if (asked) {
-    // A driver from before OpenCL 3.0 refuses the question.
+    // A driver from before OpenCL 3.0 refuses the query.
     std::size_t bytes = 0;
     if (const cl_int code = cl_.clGetCommandQueueInfo(queue, key, 0, nullptr, &bytes)) return code;
     bytes = asked->size() * sizeof(cl_queue_properties);

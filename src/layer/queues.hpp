@@ -6,7 +6,7 @@
 
 #include "layer/objects.hpp"
 #include "ledger/ledger.hpp"
-#include "runtime/gate.hpp"
+#include "runtime/handle_locks.hpp"
 
 namespace ndfit::layer {
 
@@ -55,9 +55,9 @@ class Queues {
   /// a queue with this clock, were it not for the profiling that is hidden on one of them.
   bool hides_a_mismatch(Queue::Clock recorded, cl_command_queue other) const;
 
-  /// To switch a queue's profiling is not safe for threads. So a thread holds this gate, shared,
+  /// To switch a queue's profiling is not safe for threads. So a thread holds this lock, shared,
   /// while it flushes or waits for a queue. A wait for several events holds that of the null queue.
-  runtime::Gates waits;
+  runtime::HandleLocks waits;
 
  private:
   // A queue's events may outlive it, so the latest released queues with a clock are remembered.

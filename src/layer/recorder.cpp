@@ -67,31 +67,31 @@ Recorder::Recorder(Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
 
 // A launch is counted before it is made, so that the usual one takes the lock only once.
 cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept {
-  runtime::Receipt receipt;
-  if (launch.plan.piece_count == 0) return enqueue(receipt);
+  runtime::Receipt result;
+  if (launch.plan.piece_count == 0) return enqueue(result);
   const Count counted = runtime::or_else([&] { return count(launch); }, [] { return Count(); });
 
-  std::optional<Stopwatch::Start> start;
+  std::optional<LaunchTimer::Start> start;
   if (counted.chance > 0) {
     stopwatch.collect();
-    receipt.wants_events = start.emplace(stopwatch, launch.written.queue).has_clock();
+    result.wants_events = start.emplace(stopwatch, launch.written.queue).has_clock();
   }
-  const cl_int code = enqueue(receipt);
+  const cl_int code = enqueue(result);
   start.reset();
 
   runtime::quietly([&] {
-    if (code != CL_SUCCESS || receipt.fell_back) return recount(launch, counted, code);
+    if (code != CL_SUCCESS || result.fell_back) return recount(launch, counted, code);
     if (counted.shape == nullptr) ++ledger_.unlisted_launches;
-    if (!receipt.wants_events) return;
+    if (!result.wants_events) return;
     counted.shape->row.had_clock = true;
-    stopwatch.watch(std::move(receipt),
-                    [this, counted](const Reading& reading) { add_time(counted, reading); });
+    stopwatch.watch(std::move(result),
+                    [this, counted](const DeviceTimes& measured) { add_time(counted, measured); });
   });
   return code;
 }
 
 std::atomic<std::uint64_t>* Recorder::count_of(std::uint64_t fingerprint) noexcept {
-  Shape* shape = forks_seen_ == fork_count() ? recent_shapes_.find(fingerprint) : nullptr;
+  Shape* shape = forks_seen_ == fork_count() ? cached_shapes_.find(fingerprint) : nullptr;
   return shape != nullptr && shape->row.launches < shape->next_pick ? &shape->row.launches
                                                                     : nullptr;
 }
@@ -101,7 +101,7 @@ Recorder::Count Recorder::count(const runtime::Launch& launch) {
   if (forks_seen_ != fork_count()) leave_parents_rows();
   Shape* shape = shape_for(launch);
   if (shape == nullptr) return {};
-  if (launch.fingerprint != 0) recent_shapes_.put(launch.fingerprint, shape);
+  if (launch.fingerprint != 0) cached_shapes_.put(launch.fingerprint, shape);
   const std::uint64_t earlier = shape->row.launches++;
   Count counted{shape, /*is_first=*/earlier == 0};
   if (launch.is_comparison) ++shape->row.trial_launches;
@@ -143,7 +143,7 @@ void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_i
 
 // A row has one writer, so the child of a fork starts rows of its own.
 void Recorder::leave_parents_rows() {
-  recent_shapes_.clear();
+  cached_shapes_.clear();
   forks_seen_ = fork_count();
   stopwatch.abandon();
   entries_.clear();
@@ -175,15 +175,15 @@ void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call&
   ++known->second->launches;
 }
 
-void Recorder::add_time(const Count& counted, const Reading& reading) {
+void Recorder::add_time(const Count& counted, const DeviceTimes& measured) {
   Shape* shape = counted.shape;
   const bool may_compile = shape->driver.compiles_each_shape();
   const std::lock_guard lock(mutex_);
   Times& times = shape->row.times;
-  const double ms = counted.is_first && may_compile ? reading.least_ms : reading.run_ms;
+  const double ms = counted.is_first && may_compile ? measured.least_ms : measured.run_ms;
   if (counted.is_first) {
     times.first_ms = ms;
-    if (may_compile) times.compile_ms = reading.total_ms - ms;
+    if (may_compile) times.compile_ms = measured.total_ms - ms;
   } else {
     times.add_later_launch(ms, counted.chance);
     const auto weight = static_cast<double>(std::min(times.timed_launches, kRecentLaunches));

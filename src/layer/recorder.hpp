@@ -4,11 +4,11 @@
 #include <mutex>
 
 #include "layer/capture.hpp"
+#include "layer/launch_timer.hpp"
 #include "layer/sampler.hpp"
-#include "layer/stopwatch.hpp"
 #include "ledger/ledger.hpp"
 #include "runtime/observer.hpp"
-#include "runtime/recent.hpp"
+#include "runtime/seqlock_cache.hpp"
 
 namespace ndfit::layer {
 
@@ -24,7 +24,7 @@ class Recorder final : public runtime::Observer {
   void refused(const runtime::KernelRecord* kernel, const runtime::Call& written,
                cl_int code) override;
 
-  Stopwatch stopwatch;
+  LaunchTimer stopwatch;
 
  private:
   // Further sizes share entries, so that one restless kernel leaves room for the others.
@@ -63,7 +63,7 @@ class Recorder final : public runtime::Observer {
   Count count(const runtime::Launch& launch);
   void draw_next_pick(Shape& shape);
   void recount(const runtime::Launch& launch, const Count& counted, cl_int code);
-  void add_time(const Count& counted, const Reading& reading);
+  void add_time(const Count& counted, const DeviceTimes& measured);
   void leave_parents_rows();
 
   // These two are called under the lock, and return null if the ledger is full.
@@ -75,7 +75,7 @@ class Recorder final : public runtime::Observer {
   Capture* capture_;
   std::mutex mutex_;
   std::atomic<unsigned> forks_seen_;
-  runtime::Recent<Shape*> recent_shapes_;  // By fingerprint.
+  runtime::SeqlockCache<Shape*> cached_shapes_;  // By fingerprint.
   Sampler sampler_;
   std::map<EntryKey, Entry> entries_;
   std::map<std::uint64_t, std::size_t> size_counts_;

@@ -28,7 +28,7 @@ class Sampler {
     return std::max({affordable, wanted * left, least});
   }
 
-  /// The stopwatch watches only so many launches. If a program that never waits filled it, only its
+  /// The timer watches only so many launches. If a program that never waits filled it, only its
   /// first launches would be timed. So the picks thin out as its backlog grows.
   static double most_chance(std::size_t backlog) {
     const double excess = std::max(static_cast<double>(backlog) - kBacklogAtFullRate, 0.0);

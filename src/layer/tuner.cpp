@@ -29,7 +29,7 @@ constexpr double kLeastShare = 0.02;
 // Further sizes of a kernel are rehearsed only if they come back, and the last are not followed.
 constexpr std::size_t kSizesRehearsedAtOnce = 16;
 constexpr std::size_t kMostSizes = 512;
-constexpr std::size_t kMostFindingsForASize = 4;
+constexpr std::size_t kMostResultsForASize = 4;
 
 // A kernel's first launch reads all of its results, so a program whose sizes differ from run to run
 // must not add to them for ever.
@@ -43,7 +43,7 @@ constexpr double kSameTimeFactor = 1.5;
 // fast where the driver's own shape leaves lanes idle, so that a short run can cure that for good.
 constexpr double kCliffFactor = 2;
 
-// A finding is saved only when its launches double, so the run may make this many times as many.
+// A result is saved only when its launches double, so the run may make this many times as many.
 constexpr double kMostFurtherLaunches = 2;
 
 // A driver from before OpenCL 2.0 refuses the query.
@@ -67,8 +67,8 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   const runtime::KernelRecord& record = *found.record;
   const model::Kernel facts = record.current_facts();
   const planner::Request request = runtime::request_for(record, facts, call.range(), call.options(),
-                                                        runtime::Leave::replace_tuned);
-  if (Blockers::is_in_callback() || !planner::is_tunable(request)) return;
+                                                        runtime::Permission::replace_tuned);
+  if (DeadlockHazards::is_in_callback() || !planner::is_tunable(request)) return;
   const planner::Integers integers =
       found.arguments != nullptr ? record.integers_in(*found.arguments) : planner::Integers();
 
@@ -82,17 +82,17 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
     if (kernel.sizes.size() == kMostSizes) return;
     size = kernel.sizes.insert(size, {request.range, request.options.local});
   }
-  const Visit launch{found, call, request, integers, kernel, *size};
+  const Launch launch{found, call, request, integers, kernel, *size};
 
-  // A launch on zeros, or one that changes nothing, proves little. So a finding is checked again at
+  // A launch on zeros, or one that changes nothing, proves little. So a result is checked again at
   // its 2nd, 4th and 8th launch, and so on.
-  for (Finding& finding : size->findings) {
-    if (!finding.conditions.hold_for(integers)) continue;
-    if (!is_power_of_two(++finding.launches)) return;
-    if (is_worth_a_recheck(launch, finding)) {
-      rehearse(launch, &finding);
-    } else if (finding.outcome.best_twin) {
-      save(launch, finding);  // By now it may repay its loading.
+  for (SearchResult& result : size->results) {
+    if (!result.conditions.hold_for(integers)) continue;
+    if (!is_power_of_two(++result.launches)) return;
+    if (is_worth_a_recheck(launch, result)) {
+      rehearse(launch, &result);
+    } else if (result.outcome.best_twin) {
+      save(launch, result);  // By now it may repay its loading.
     }
     return;
   }
@@ -100,148 +100,148 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
 }
 
 // Where the compiler could round differently, the first checks matter more than the budget.
-bool Tuner::is_worth_a_recheck(const Visit& visit, const Finding& finding) const {
-  if (!finding.outcome.winner()) return false;
-  const TunedKernel& kernel = visit.kernel;
+bool Tuner::is_worth_a_recheck(const Launch& launch, const SearchResult& result) const {
+  if (!result.outcome.winner()) return false;
+  const TunedKernel& kernel = launch.kernel;
   const bool may_round_differently =
-      finding.outcome.best_twin || visit.request.kernel.safety.has_relaxed_maths;
-  return (may_round_differently && finding.launches <= kLaunchesAlwaysRechecked) ||
+      result.outcome.best_twin || launch.request.kernel.safety.has_relaxed_maths;
+  return (may_round_differently && result.launches <= kLaunchesAlwaysRechecked) ||
          kernel.rechecks_ms < kShareOfRechecks * budget_ms(kernel);
 }
 
-// Whether to rehearse a launch that no finding covers.
-bool Tuner::is_due(const Visit& visit) {
-  if (is_stored_already(*visit.found.record, visit.request, visit.integers)) {
-    if (visit.size.row == nullptr) row_of(visit).state = State::known;
+// Whether to rehearse a launch that no result covers.
+bool Tuner::is_due(const Launch& launch) {
+  if (is_stored_already(*launch.found.record, launch.request, launch.integers)) {
+    if (launch.size.row == nullptr) row_of(launch).state = State::known;
     return false;
   }
-  Size& size = visit.size;
-  if (!is_power_of_two(++size.unserved) || size.findings.size() == kMostFindingsForASize) {
+  Size& size = launch.size;
+  if (!is_power_of_two(++size.unserved) || size.results.size() == kMostResultsForASize) {
     return false;
   }
   const auto can_lend = [&](const Size& other) {
-    return !other.findings.empty() && other.given_local == size.given_local &&
+    return !other.results.empty() && other.given_local == size.given_local &&
            planner::is_same_class(other.range, size.range);
   };
-  const std::list<Size>& sizes = visit.kernel.sizes;
-  const bool has_come_back = size.unserved > 1 || !size.findings.empty();
+  const std::list<Size>& sizes = launch.kernel.sizes;
+  const bool has_come_back = size.unserved > 1 || !size.results.empty();
   return has_come_back || (sizes.size() <= kSizesRehearsedAtOnce &&
                            std::none_of(sizes.begin(), sizes.end(), can_lend));
 }
 
-void Tuner::rehearse(const Visit& visit, Finding* finding) {
-  std::optional<Obstacle> obstacle = obstacle_to(visit);
-  if (!obstacle && finding == nullptr && left_for_searches_ms(visit.kernel) <= 0) {
+void Tuner::rehearse(const Launch& launch, SearchResult* result) {
+  std::optional<Obstacle> obstacle = obstacle_to(launch);
+  if (!obstacle && result == nullptr && left_for_searches_ms(launch.kernel) <= 0) {
     obstacle = Obstacle::budget_spent;
   }
-  const auto no_new_callbacks = blockers.hold_back_callbacks();
-  if (!obstacle && !blockers.wait_for_what_precedes(visit.call)) obstacle = Obstacle::may_deadlock;
+  const auto no_new_callbacks = hazards.hold_back_callbacks();
+  if (!obstacle && !hazards.wait_for_what_precedes(launch.call)) obstacle = Obstacle::may_deadlock;
 
   const auto elapsed_ms = tuning::started_clock();
   try {
     if (obstacle) throw tuning::Obstructed(*obstacle);
-    const runtime::Call& call = visit.call;
-    tuning::Rehearsal rehearsal(launcher_, visit.found.record, call.queue, call.kernel,
-                                visit.found.arguments->copy(), visit.request);
-    if (finding != nullptr) {
-      tuning::recheck(visit.request, rehearsal, finding->outcome);
-      save(visit, *finding);
-    } else if (visit.request.kernel.safety.has_relaxed_maths && !rehearsal.has_varied_output()) {
+    const runtime::Call& call = launch.call;
+    tuning::Rehearsal rehearsal(launcher_, launch.found.record, call.queue, call.kernel,
+                                launch.found.arguments->copy(), launch.request);
+    if (result != nullptr) {
+      tuning::recheck(launch.request, rehearsal, result->outcome);
+      save(launch, *result);
+    } else if (launch.request.kernel.safety.has_relaxed_maths && !rehearsal.has_varied_output()) {
       throw tuning::Obstructed(Obstacle::uniform_output);
-    } else if (!extend_a_finding(visit, rehearsal)) {
-      search(visit, rehearsal, elapsed_ms());
+    } else if (!extend_a_result(launch, rehearsal)) {
+      search(launch, rehearsal, elapsed_ms());
     }
   } catch (const std::exception& error) {
-    if (finding == nullptr) {
-      Rehearsed& row = row_of(visit);
+    if (result == nullptr) {
+      Rehearsed& row = row_of(launch);
       row.obstacle = tuning::obstacle_in(error);
       row.state = State::obstructed;
     }
   }
-  (finding != nullptr ? visit.kernel.rechecks_ms : visit.kernel.searches_ms) += elapsed_ms();
+  (result != nullptr ? launch.kernel.rechecks_ms : launch.kernel.searches_ms) += elapsed_ms();
 }
 
-std::optional<Obstacle> Tuner::obstacle_to(const Visit& visit) const {
-  const runtime::Arguments* arguments = visit.found.arguments;
-  if (visit.request.kernel.safety.has_side_effects) return Obstacle::side_effects;
-  if (has_svm_ || (visit.found.record->may_hide_pointers &&
-                   shares_all_memory(launcher_.table(), visit.call.queue)))
+std::optional<Obstacle> Tuner::obstacle_to(const Launch& launch) const {
+  const runtime::Arguments* arguments = launch.found.arguments;
+  if (launch.request.kernel.safety.has_side_effects) return Obstacle::side_effects;
+  if (has_svm_ || (launch.found.record->may_hide_pointers &&
+                   shares_all_memory(launcher_.table(), launch.call.queue)))
     return Obstacle::shared_memory;
   if (arguments == nullptr || !arguments->are_complete()) return Obstacle::unknown_arguments;
-  if (visit.request.device.driver->compiles_each_shape() && !system::can_run_a_linker()) {
+  if (launch.request.device.driver->compiles_each_shape() && !system::can_run_a_linker()) {
     return Obstacle::cannot_compile;
   }
   return std::nullopt;
 }
 
 // Arguments such as a step's number differ at every launch, and make no difference.
-bool Tuner::extend_a_finding(const Visit& visit, tuning::Rehearsal& rehearsal) {
-  for (Finding& finding : visit.size.findings) {
-    if (finding.conditions.values.size() != visit.integers.count) continue;
-    const auto factor = tuning::time_factor(visit.request, rehearsal, finding.outcome);
+bool Tuner::extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal) {
+  for (SearchResult& result : launch.size.results) {
+    if (result.conditions.values.size() != launch.integers.count) continue;
+    const auto factor = tuning::time_factor(launch.request, rehearsal, result.outcome);
     if (!factor || *factor > kSameTimeFactor || *factor < 1 / kSameTimeFactor) continue;
-    finding.conditions.widen_to(visit.integers);
-    visit.size.unserved = visit.size.timed = 0;
-    save(visit, finding);
+    result.conditions.widen_to(launch.integers);
+    launch.size.unserved = launch.size.timed = 0;
+    save(launch, result);
     return true;
   }
   return false;
 }
 
-void Tuner::search(const Visit& visit, tuning::Rehearsal& rehearsal, double spent_ms) {
-  Size& size = visit.size;
+void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double spent_ms) {
+  Size& size = launch.size;
   const double launch_ms = rehearsal.as_written_ms();
   const double more_ms = launch_ms * static_cast<double>(size.unserved - size.timed);
   size.timed = size.unserved;
   size.ms += more_ms;
   all_sizes_ms_ += more_ms;
-  Rehearsed& row = row_of(visit);
+  Rehearsed& row = row_of(launch);
   if (size.ms < std::max(kLeastMs, kLeastShare * all_sizes_ms_)) {
     row.state = State::too_short;
     return;
   }
 
-  TunedKernel& kernel = visit.kernel;
+  TunedKernel& kernel = launch.kernel;
   kernel.longest_launch_ms = std::max(kernel.longest_launch_ms, launch_ms);
   tuning::Limits limits;
   limits.budget_ms = kShareOfOneSearch * left_for_searches_ms(kernel) - spent_ms;
-  limits.tries_twins = visit.found.record->twins != nullptr;
+  limits.tries_twins = launch.found.record->twins != nullptr;
   limits.after_trial = [&] { ++row.trials; };
   row.state = State::searching;
   const auto elapsed_ms = tuning::started_clock();
-  Finding& finding = size.findings.emplace_back(
-      Finding{tuning::search(visit.request, visit.found.record->tuned, rehearsal, limits),
-              planner::Conditions::of(visit.integers), row, size.unserved});
+  SearchResult& result = size.results.emplace_back(
+      SearchResult{tuning::search(launch.request, launch.found.record->tuned, rehearsal, limits),
+                   planner::Conditions::of(launch.integers), row, size.unserved});
   size.row = nullptr;
   size.unserved = size.timed = 0;
   size.ms = 0;
-  row.trials_with_other_bytes = finding.outcome.trials_with_other_bytes();
-  row.is_complete = finding.outcome.is_complete;
+  row.trials_with_other_bytes = result.outcome.trials_with_other_bytes();
+  row.is_complete = result.outcome.is_complete;
   row.spent_ms = spent_ms + elapsed_ms();
-  save(visit, finding);
+  save(launch, result);
 }
 
 // It is written at once, so that an interrupted run keeps all that it has finished.
-void Tuner::save(const Visit& visit, Finding& finding) {
-  const runtime::KernelRecord& kernel = *visit.found.record;
-  Rehearsed& row = finding.row;
-  tuning::Outcome outcome = finding.outcome;
-  if (outcome.best_twin && !finding.twin_load_ms) {
+void Tuner::save(const Launch& launch, SearchResult& result) {
+  const runtime::KernelRecord& kernel = *launch.found.record;
+  Rehearsed& row = result.row;
+  tuning::Outcome outcome = result.outcome;
+  if (outcome.best_twin && !result.twin_load_ms) {
     runtime::quietly([&] {
-      finding.twin_load_ms =
-          kernel.twins->store(outcome.best_twin->plan, store::TwinBinaries(workshop_.results));
+      result.twin_load_ms =
+          kernel.twins->store(outcome.best_twin->plan, store::TwinBinaries(services_.results));
     });
   }
   if (outcome.best_twin) {
     const double twin_ms = outcome.best_twin->timing.median_ms;
     const double own_ms = outcome.best_own.timing.median_ms;
-    const double saved_ms = static_cast<double>(finding.launches) * (own_ms - twin_ms);
-    const planner::Request& request = visit.request;
+    const double saved_ms = static_cast<double>(result.launches) * (own_ms - twin_ms);
+    const planner::Request& request = launch.request;
     const bool cures_cliff =
         own_ms >= kCliffFactor * twin_ms && !is_set(request.options.local) &&
         planner::Cliffs(request.device, request.kernel, outcome.as_written().plan).has_idle_lanes();
-    const bool pays = cures_cliff || (finding.twin_load_ms &&
-                                      kMostFurtherLaunches * saved_ms >= *finding.twin_load_ms);
+    const bool pays = cures_cliff || (result.twin_load_ms &&
+                                      kMostFurtherLaunches * saved_ms >= *result.twin_load_ms);
     row.twin_does_not_pay = !pays;
     if (!pays) outcome.best_twin.reset();
   }
@@ -253,10 +253,10 @@ void Tuner::save(const Visit& visit, Finding& finding) {
   row.speedup = outcome.speedup();
   const auto write = [&] {
     if (row.state != State::stored &&
-        workshop_.results.load(kernel.store_key).shapes.size() >= kMostStoredForAKernel) {
+        services_.results.load(kernel.store_key).shapes.size() >= kMostStoredForAKernel) {
       return State::not_stored;
     }
-    workshop_.results.save({kernel.store_key, outcome.as_result(finding.conditions)});
+    services_.results.save({kernel.store_key, outcome.as_result(result.conditions)});
     return State::stored;
   };
   row.state = runtime::or_else(write, [] { return State::not_stored; });
@@ -272,15 +272,15 @@ double Tuner::left_for_searches_ms(const TunedKernel& kernel) const {
   return (1 - kShareOfRechecks) * budget_ms(kernel) - kernel.searches_ms;
 }
 
-Rehearsed& Tuner::row_of(const Visit& visit) {
-  Rehearsed*& row = visit.size.row;
+Rehearsed& Tuner::row_of(const Launch& launch) {
+  Rehearsed*& row = launch.size.row;
   if (row != nullptr) return *row;
   row = ledger_.rehearsals.claim();
   if (row == nullptr) row = &unlisted_;
-  row->kernel.set(visit.found.record->name);
-  row->kernel_id = visit.found.record->id;
-  row->range = visit.size.range;
-  row->given_local = visit.size.given_local;
+  row->kernel.set(launch.found.record->name);
+  row->kernel_id = launch.found.record->id;
+  row->range = launch.size.range;
+  row->given_local = launch.size.given_local;
   return *row;
 }
 

@@ -5,8 +5,8 @@
 #include <list>
 #include <map>
 
-#include "layer/blockers.hpp"
 #include "layer/build.hpp"
+#include "layer/deadlock_hazards.hpp"
 #include "ledger/ledger.hpp"
 #include "tuning/rehearsal.hpp"
 
@@ -15,8 +15,8 @@ namespace ndfit::layer {
 class Tuner {
  public:
   /// The arguments are borrowed.
-  Tuner(const Workshop& workshop, runtime::Launcher& launcher, Ledger& ledger)
-      : blockers(workshop.cl), workshop_(workshop), launcher_(launcher), ledger_(ledger) {}
+  Tuner(const Services& services, runtime::Launcher& launcher, Ledger& ledger)
+      : hazards(services.cl), services_(services), launcher_(launcher), ledger_(ledger) {}
 
   /// For each launch, before it is made. Other threads' launches wait while one is rehearsed.
   void consider(const runtime::FoundKernel& found, const runtime::Call& call);
@@ -24,11 +24,11 @@ class Tuner {
   /// A buffer could now hold a pointer to memory that no argument names.
   void note_svm() { has_svm_ = true; }
 
-  Blockers blockers;
+  DeadlockHazards hazards;
 
  private:
   /// What one search found, for one kind of arguments.
-  struct Finding {
+  struct SearchResult {
     tuning::Outcome outcome;
     planner::Conditions conditions;
     Rehearsed& row;
@@ -39,11 +39,11 @@ class Tuner {
   struct Size {
     Range range;
     Extent given_local{};
-    Rehearsed* row = nullptr;    ///< Null until it is needed, and once a finding has taken it.
-    std::uint64_t unserved = 0;  ///< Launches that no finding covers, since the last one was made.
+    Rehearsed* row = nullptr;    ///< Null until it is needed, and once a result has taken it.
+    std::uint64_t unserved = 0;  ///< Launches that no result covers, since the last one was made.
     std::uint64_t timed = 0;     ///< How many of those count in `ms`.
     double ms = 0;
-    std::list<Finding> findings{};
+    std::list<SearchResult> results{};
   };
 
   struct TunedKernel {
@@ -54,7 +54,7 @@ class Tuner {
   };
 
   /// One launch that is looked at.
-  struct Visit {
+  struct Launch {
     const runtime::FoundKernel& found;
     const runtime::Call& call;
     const planner::Request& request;
@@ -63,18 +63,18 @@ class Tuner {
     Size& size;
   };
 
-  bool is_worth_a_recheck(const Visit& visit, const Finding& finding) const;
-  bool is_due(const Visit& visit);
-  void rehearse(const Visit& visit, Finding* finding);
-  std::optional<tuning::Obstacle> obstacle_to(const Visit& visit) const;
-  bool extend_a_finding(const Visit& visit, tuning::Rehearsal& rehearsal);
-  void search(const Visit& visit, tuning::Rehearsal& rehearsal, double spent_ms);
-  void save(const Visit& visit, Finding& finding);
+  bool is_worth_a_recheck(const Launch& launch, const SearchResult& result) const;
+  bool is_due(const Launch& launch);
+  void rehearse(const Launch& launch, SearchResult* result);
+  std::optional<tuning::Obstacle> obstacle_to(const Launch& launch) const;
+  bool extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal);
+  void search(const Launch& launch, tuning::Rehearsal& rehearsal, double spent_ms);
+  void save(const Launch& launch, SearchResult& result);
   double budget_ms(const TunedKernel& kernel) const;
   double left_for_searches_ms(const TunedKernel& kernel) const;
-  Rehearsed& row_of(const Visit& visit);
+  Rehearsed& row_of(const Launch& launch);
 
-  const Workshop& workshop_;
+  const Services& services_;
   runtime::Launcher& launcher_;
   Ledger& ledger_;
   std::atomic<bool> has_svm_{false};

@@ -93,8 +93,8 @@ std::size_t Candidates::ragged_length(unsigned dim, std::size_t limit) const {
 
 // The local size for a remainder of a split. One group spans the dimension in which the remainder
 // is short. In the other dimensions, it takes the largest divisors that fit.
-Extent Candidates::tailor(const Extent& global, const Extent& main_local,
-                          unsigned short_dim) const {
+Extent Candidates::remainder_local(const Extent& global, const Extent& main_local,
+                                   unsigned short_dim) const {
   Extent local{1, 1, 1};
   std::size_t room = rules_.max_items;
   for (const unsigned d : order_) {
@@ -130,7 +130,7 @@ LaunchPlan Candidates::split(const Extent& local, Peel peel, Remainders remainde
     } else {
       main.offset[d] += left_over;
     }
-    if (remainders == Remainders::tailored) rest.local = tailor(rest.global, local, d);
+    if (remainders == Remainders::custom) rest.local = remainder_local(rest.global, local, d);
     plan.pieces[plan.piece_count++] = rest;
   }
   plan.groups = 0;
@@ -147,11 +147,11 @@ void Candidates::offer_if_legal(const LaunchPlan& plan, CandidateSink& sink) con
 
 void Candidates::offer_splits(const Extent& local, unsigned ragged_dims,
                               CandidateSink& sink) const {
-  if (request_.device.shares_compiled_shapes() && is_stock(local)) {
-    offer_if_legal(split(local, Peel::rows_first, Remainders::stock), sink);
+  if (request_.device.shares_compiled_shapes() && is_reusable(local)) {
+    offer_if_legal(split(local, Peel::rows_first, Remainders::reusable), sink);
   }
-  offer_if_legal(split(local, Peel::rows_first, Remainders::tailored), sink);
-  if (ragged_dims > 1) offer_if_legal(split(local, Peel::rows_last, Remainders::tailored), sink);
+  offer_if_legal(split(local, Peel::rows_first, Remainders::custom), sink);
+  if (ragged_dims > 1) offer_if_legal(split(local, Peel::rows_last, Remainders::custom), sink);
 }
 
 void Candidates::offer(const Extent& local, CandidateSink& sink) const {
@@ -179,10 +179,10 @@ void Candidates::offer(const Extent& local, CandidateSink& sink) const {
   }
 }
 
-void Candidates::offer_stock(CandidateSink& sink) const {
+void Candidates::offer_reusable(CandidateSink& sink) const {
   offer({1, 1, 1}, sink);
   for (unsigned d = 0; d < request_.range.dims; ++d) {
-    for (const std::size_t run : kStockRuns) {
+    for (const std::size_t run : kReusableRuns) {
       Extent local{1, 1, 1};
       local[d] = run;
       if (run > 1) offer(local, sink);
@@ -220,10 +220,10 @@ void Candidates::offer_filled(Extent local, unsigned level, CandidateSink& sink)
 void Candidates::offer_all(CandidateSink& sink) const {
   if (!rules_.may_choose) return;
   if (request_.compiled != nullptr) {
-    for (const Variant& variant : *request_.compiled) offer(variant.local, sink);
+    for (const CompiledShape& shape : *request_.compiled) offer(shape.local, sink);
     return;
   }
-  if (request_.device.shares_compiled_shapes()) offer_stock(sink);
+  if (request_.device.shares_compiled_shapes()) offer_reusable(sink);
   offer_filled({1, 1, 1}, 0, sink);
 }
 

@@ -47,14 +47,14 @@ class Candidates {
  private:
   /// The order in which a split takes remainders off the range.
   enum class Peel { rows_first, rows_last };
-  enum class Remainders { stock, tailored };
+  enum class Remainders { reusable, custom };
 
   LaunchPlan single(Strategy strategy, const Extent& global, const Extent& local) const;
   LaunchPlan split(const Extent& local, Peel peel, Remainders remainders) const;
-  Extent tailor(const Extent& global, const Extent& main_local, unsigned short_dim) const;
+  Extent remainder_local(const Extent& global, const Extent& main_local, unsigned short_dim) const;
   void offer_splits(const Extent& local, unsigned ragged_dims, CandidateSink& sink) const;
   void offer_if_legal(const LaunchPlan& plan, CandidateSink& sink) const;
-  void offer_stock(CandidateSink& sink) const;
+  void offer_reusable(CandidateSink& sink) const;
   void offer_filled(Extent local, unsigned level, CandidateSink& sink) const;
   std::size_t dividing_length(unsigned dim, std::size_t limit) const;
   std::size_t ragged_length(unsigned dim, std::size_t limit) const;

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "planner/champion.hpp"
+#include "planner/baseline.hpp"
 #include "planner/cliffs.hpp"
 #include "planner/score.hpp"
 
@@ -13,9 +13,9 @@ namespace {
 
 class Best final : public CandidateSink {
  public:
-  /// Given a champion, it takes only plans that may replace it.
-  explicit Best(const Scorer& scorer, const Champion* champion = nullptr)
-      : scorer_(scorer), champion_(champion) {}
+  /// Given a baseline, it takes only plans that may replace it.
+  explicit Best(const Scorer& scorer, const Baseline* baseline = nullptr)
+      : scorer_(scorer), baseline_(baseline) {}
 
   bool wants(double groups, unsigned piece_count) const override {
     return scorer_.least(groups, piece_count) < score_;
@@ -23,7 +23,7 @@ class Best final : public CandidateSink {
 
   void take(const LaunchPlan& candidate) override {
     const double score = scorer_(candidate);
-    if (score >= score_ || (champion_ != nullptr && !champion_->yields_to(candidate))) return;
+    if (score >= score_ || (baseline_ != nullptr && !baseline_->is_beaten_by(candidate))) return;
     score_ = score;
     plan = candidate;
   }
@@ -32,7 +32,7 @@ class Best final : public CandidateSink {
 
  private:
   Scorer scorer_;
-  const Champion* champion_;
+  const Baseline* baseline_;
   double score_ = kNever;
 };
 
@@ -92,15 +92,15 @@ class Search {
       return because(plain.reason, candidates_.padded(plain.local).value_or(plain));
     }
     if (rules.must_choose) {
-      // The driver would ignore the caller's limits, so there is no champion.
+      // The driver would ignore the caller's limits, so there is no baseline.
       const auto plan = least_regret();
       return plan ? because(Reason::constrained, *plan) : plain;
     }
-    return scorer(only(0)).allows(plain) ? challenge(plain) : closest_to(plain);
+    return scorer(only(0)).allows(plain) ? improve_on(plain) : closest_to(plain);
   }
 
   std::optional<LaunchPlan> least_regret() {
-    Yardsticks best_times{};
+    ReferenceTimes best_times{};
     for (unsigned order = 0; order < orders_.size(); ++order) {
       const auto plan = fastest_in(order);
       if (!plan || orders_.size() == 1) return plan;
@@ -123,7 +123,7 @@ class Search {
 
   std::vector<LaunchPlan> ranked() {
     std::vector<std::vector<LaunchPlan>> lists;
-    Yardsticks best_times{};
+    ReferenceTimes best_times{};
     for (unsigned order = 0; order < orders_.size(); ++order) {
       BestForEachLocal all(scorer(only(order)));
       offer_all(order, all);
@@ -142,27 +142,27 @@ class Search {
 
  private:
   // The plan with the least regret among those that may replace the plain call, or else that call.
-  LaunchPlan challenge(const LaunchPlan& plain) {
+  LaunchPlan improve_on(const LaunchPlan& plain) {
     // Most launches end here, with no search.
     const Cliffs cliffs(request_.device, request_.kernel, plain);
     if (!cliffs.any()) return orders_.size() > 1 ? because(Reason::unknown_order, plain) : plain;
 
-    const Champion champion(request_, candidates_, orders_);
+    const Baseline baseline(request_, candidates_, orders_);
     const LaunchPlan fastest = fastest_in(0, &plain).value_or(plain);
     const auto stay = [&] { return because(why_uncured(cliffs, plain, fastest), plain); };
     const auto change_to = [&](const LaunchPlan& plan) {
       return because(cliffs.cured_by(plan), plan);
     };
-    if (!champion.is_clearly_beaten_in(0, fastest)) return stay();
-    if (orders_.size() == 1 && champion.yields_to(fastest)) return change_to(fastest);
+    if (!baseline.is_clearly_beaten_in(0, fastest)) return stay();
+    if (orders_.size() == 1 && baseline.is_beaten_by(fastest)) return change_to(fastest);
 
-    Yardsticks best_times{ranking_ns(0, fastest)};
+    ReferenceTimes best_times{ranking_ns(0, fastest)};
     for (unsigned order = 1; order < orders_.size(); ++order) {
       const auto plan = fastest_in(order);
-      if (!plan || !champion.is_clearly_beaten_in(order, *plan)) return stay();
+      if (!plan || !baseline.is_clearly_beaten_in(order, *plan)) return stay();
       best_times[order] = ranking_ns(order, *plan);
     }
-    Best best(scorer(best_times), &champion);
+    Best best(scorer(best_times), &baseline);
     offer_all(0, best);
     return best.plan ? change_to(*best.plan) : stay();
   }
@@ -176,10 +176,10 @@ class Search {
     if (lacks_divisor && volume(plain.local) == candidates_.most_dividing_items()) {
       return Reason::no_better_divisor;
     }
-    const bool has_rival = fastest.strategy != Strategy::plain;
-    if (has_rival && !request_.device.has_measured_costs()) return Reason::unmeasured_device;
+    const bool has_candidate = fastest.strategy != Strategy::plain;
+    if (has_candidate && !request_.device.has_measured_costs()) return Reason::unmeasured_device;
     if (orders_.size() > 1) return Reason::unknown_order;
-    if (has_rival) return Reason::unsure_gain;
+    if (has_candidate) return Reason::unsure_gain;
     return lacks_divisor ? Reason::no_better_divisor : Reason::driver_is_good;
   }
 
@@ -205,8 +205,8 @@ class Search {
     candidates_.offer_all(sink);
   }
 
-  Yardsticks plain_times() const {
-    Yardsticks times{};
+  ReferenceTimes plain_times() const {
+    ReferenceTimes times{};
     for (unsigned order = 0; order < orders_.size(); ++order) {
       times[order] = ranking_ns(order, candidates_.plain(orders_[order]));
     }
@@ -217,8 +217,8 @@ class Search {
     return model::predicted_times(request_.device, orders_[order], plan).ranking_ns();
   }
 
-  Scorer scorer(const Yardsticks& yardsticks) const {
-    return {request_, candidates_.rules(), orders_, yardsticks};
+  Scorer scorer(const ReferenceTimes& reference_times) const {
+    return {request_, candidates_.rules(), orders_, reference_times};
   }
 
   const Request& request_;

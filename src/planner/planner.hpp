@@ -33,7 +33,7 @@ std::vector<LaunchPlan> in_turns(const std::vector<std::vector<LaunchPlan>>& lis
 /// The plan for a launch that only the driver can judge.
 LaunchPlan unplanned(const Range& range, const Options& options);
 
-/// Whether the driver compiles each shape, and the kernel could be run on stock shapes alone.
+/// Whether the driver compiles each shape, and the kernel could be run on reusable shapes alone.
 bool can_save_compiles(const Request& request);
 
 }  // namespace ndfit::planner

@@ -105,9 +105,9 @@ std::size_t max_group_items(const Request& request) {
 }
 
 bool may_replace_local(const Request& request) {
-  const bool has_leave =
+  const bool is_permitted =
       request.overrides_local || (request.is_tuned && request.tuning_may_replace_local);
-  return has_leave && !request.disabled && !request.kernel.safety.sees_groups;
+  return is_permitted && !request.disabled && !request.kernel.safety.sees_groups;
 }
 
 // Whether the guard lets the range be padded to the given local size in every ragged dimension.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/devices/device.hpp"
-#include "planner/variant.hpp"
+#include "planner/compiled_shapes.hpp"
 
 namespace ndfit::planner {
 
@@ -15,15 +15,15 @@ struct Request {
   /// `options.local` says which local size the caller gave, and kept_local whether it must stay.
   Options options{};
   bool disabled = false;
-  /// On a driver that compiles each shape, use only the stock shapes of stock.hpp.
-  bool stock_shapes_only = false;
+  /// On a driver that compiles each shape, use only the reusable shapes of compiled_shapes.hpp.
+  bool reusable_shapes_only = false;
   /// The shape is being rehearsed, or has won a rehearsal.
   bool is_tuned = false;
   /// Use only these shapes, which the driver has compiled already. The set is borrowed.
-  const Variants* compiled = nullptr;
+  const CompiledShapes* compiled = nullptr;
   /// The user allows a given local size to be replaced, where the kernel could not notice.
   bool overrides_local = false;
-  /// Without that leave, only a shape that was measured to be faster may replace it.
+  /// Without that permission, only a shape that was measured to be faster may replace it.
   bool tuning_may_replace_local = false;
   /// Every plan but the plain call is to run on the kernel's twin of this form.
   TwinForm twin_form = TwinForm::none;

@@ -7,21 +7,22 @@
 namespace ndfit::planner {
 namespace {
 
-// Where each shape costs a compile, a tailored one must beat the stock ones by this much. It is
-// above what a stock split loses on a light 1-D range of a million items.
-constexpr double kTailoredPremium = 1.08;
+// Where each shape costs a compile, a custom one must beat the reusable ones by this much. It is
+// above what a reusable split loses on a light 1-D range of a million items.
+constexpr double kCustomPremium = 1.08;
 
-// And a stock shape must beat the usual one by this much, so that nearby sizes share one compile.
+// And a reusable shape must beat the usual one by this much, so that nearby sizes share one
+// compile.
 constexpr double kUnusualRunPremium = 1.05;
 constexpr std::size_t kLongestUsualRun = 1024;
 constexpr std::size_t kUsualGroupsPerUnit = 32;
 
 }  // namespace
 
-Yardsticks only(unsigned order) {
-  Yardsticks yardsticks{kNever, kNever, kNever};
-  yardsticks[order] = 1;
-  return yardsticks;
+ReferenceTimes only(unsigned order) {
+  ReferenceTimes reference_times{kNever, kNever, kNever};
+  reference_times[order] = 1;
+  return reference_times;
 }
 
 // Without splitting or padding, a few shapes cannot serve every size, unless one of them is given.
@@ -31,15 +32,16 @@ bool can_save_compiles(const Request& request, const Rules& rules) {
 }
 
 Scorer::Scorer(const Request& request, const Rules& rules, const model::Orders& orders,
-               const Yardsticks& yardsticks)
+               const ReferenceTimes& reference_times)
     : request_(request),
       orders_(orders),
-      yardsticks_(yardsticks),
-      least_yardstick_(*std::min_element(yardsticks.begin(), yardsticks.begin() + orders.size())),
+      reference_times_(reference_times),
+      least_reference_time_(
+          *std::min_element(reference_times.begin(), reference_times.begin() + orders.size())),
       saves_compiles_(can_save_compiles(request, rules)) {
   const std::size_t share =
       volume(request.range.size) / (kUsualGroupsPerUnit * request.device.compute_units);
-  for (const std::size_t run : kStockRuns) {
+  for (const std::size_t run : kReusableRuns) {
     if (run <= std::min({share, kLongestUsualRun, rules.max_items})) usual_run_ = run;
   }
 }
@@ -49,16 +51,16 @@ double Scorer::operator()(const LaunchPlan& plan) const {
   if (weight == kNever) return kNever;
   double regret = 0;
   for (unsigned order = 0; order < orders_.size(); ++order) {
-    if (yardsticks_[order] == kNever) continue;
+    if (reference_times_[order] == kNever) continue;
     const double ns = model::predicted_times(request_.device, orders_[order], plan).ranking_ns();
-    regret = std::max(regret, ns / yardsticks_[order]);
+    regret = std::max(regret, ns / reference_times_[order]);
   }
   return weight * regret;
 }
 
 double Scorer::least(double groups, unsigned piece_count) const {
   const double ns = model::least_times(request_.device, groups, piece_count).ranking_ns();
-  return kOwnChoicePremium * ns / least_yardstick_;
+  return kOwnChoicePremium * ns / least_reference_time_;
 }
 
 double Scorer::premium(const LaunchPlan& plan) const {
@@ -68,9 +70,9 @@ double Scorer::premium(const LaunchPlan& plan) const {
   if (request_.compiled != nullptr) {
     return count_missing(*request_.compiled, plan) == 0 ? own : kNever;
   }
-  if (request_.stock_shapes_only && !is_stock(plan)) return kNever;
+  if (request_.reusable_shapes_only && !is_reusable(plan)) return kNever;
   if (is_plain) return own;  // The program would have paid for that compile anyway.
-  if (!is_stock(plan)) return own * kTailoredPremium;
+  if (!is_reusable(plan)) return own * kCustomPremium;
   return volume(plan.local) == usual_run_ ? own : own * kUnusualRunPremium;
 }
 

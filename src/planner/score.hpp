@@ -15,18 +15,18 @@ inline constexpr double kNever = std::numeric_limits<double>::infinity();
 inline constexpr double kOwnChoicePremium = 1.02;
 
 /// For each order, the time that a plan is held against. kNever leaves the order out.
-using Yardsticks = std::array<double, model::Orders::kMost>;
+using ReferenceTimes = std::array<double, model::Orders::kMost>;
 
-/// Yardsticks that score a plan by its time in this one order.
-Yardsticks only(unsigned order);
+/// Reference times that score a plan by its time in this one order.
+ReferenceTimes only(unsigned order);
 
-/// A plan's regret: the most that it takes in any order, as a multiple of that order's yardstick.
-/// It is weighted by the compiles that the plan costs.
+/// A plan's regret: the most that it takes in any order, as a multiple of that order's reference
+/// time. It is weighted by the compiles that the plan costs.
 class Scorer {
  public:
   /// The request and the orders are borrowed.
   Scorer(const Request& request, const Rules& rules, const model::Orders& orders,
-         const Yardsticks& yardsticks);
+         const ReferenceTimes& reference_times);
 
   double operator()(const LaunchPlan& plan) const;
 
@@ -41,8 +41,8 @@ class Scorer {
 
   const Request& request_;
   const model::Orders& orders_;
-  Yardsticks yardsticks_;
-  double least_yardstick_;
+  ReferenceTimes reference_times_;
+  double least_reference_time_;
   bool saves_compiles_;
   std::size_t usual_run_ = 1;
 };

@@ -31,7 +31,8 @@ std::optional<LaunchPlan> with_result(const Request& request, const TunedShape& 
   if (is_set(shape.local)) return plan_for(request, {shape.local});
   // If only the twin won, the result says nothing of the rest. And the driver's shape may need a
   // compile that the request rules out.
-  if (shape.twin || request.stock_shapes_only || request.compiled != nullptr) return std::nullopt;
+  if (shape.twin || request.reusable_shapes_only || request.compiled != nullptr)
+    return std::nullopt;
   return plan_for(request, {});
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t kRandomSamples = 3000;
 std::vector<std::size_t> telling_extents(std::size_t least, std::size_t most) {
   std::set<std::size_t> extents;
   const auto add_around = [&](std::size_t size) {
-    for (const std::size_t run : kStockRuns) {
+    for (const std::size_t run : kReusableRuns) {
       const std::size_t round = size / run * run;
       for (const std::size_t extent : {round - 1, round, round + 1, round + run - 1, round + run}) {
         if (extent >= least && extent <= most) extents.insert(extent);
@@ -26,7 +26,7 @@ std::vector<std::size_t> telling_extents(std::size_t least, std::size_t most) {
   };
   for (std::size_t size = most; size > least; size /= 2) add_around(size);
   add_around(least);
-  add_around(Variant::kLeastWideGrid);
+  add_around(CompiledShape::kLeastWideGrid);
   return {extents.begin(), extents.end()};
 }
 
@@ -48,12 +48,12 @@ std::set<Extent, std::greater<>> sample_sizes(const Range& least, const Range& m
 // first, which has the largest range.
 std::vector<LaunchPlan> cover(const std::vector<LaunchPlan>& plans) {
   std::vector<LaunchPlan> chosen;
-  for (Variants compiled;;) {
+  for (CompiledShapes compiled;;) {
     const LaunchPlan& best = *std::max_element(plans.begin(), plans.end(), [&](auto& a, auto& b) {
       return count_missing(compiled, a) < count_missing(compiled, b);
     });
     if (count_missing(compiled, best) == 0) return chosen;
-    add_variants(compiled, best);
+    add_shapes(compiled, best);
     chosen.push_back(best);
   }
 }
@@ -90,7 +90,7 @@ std::vector<LaunchPlan> warm_up_plans(const Request& request, const Range& most,
     sample.range.size = shape.range.size;
     if (is_in_span(sample.range, least, end)) plans.push_back(tuned.choose(sample));
   }
-  sample.stock_shapes_only = true;
+  sample.reusable_shapes_only = true;
   for (const Extent& size : sample_sizes(least, end)) {
     sample.range.size = size;
     const LaunchPlan plan = choose(sample);

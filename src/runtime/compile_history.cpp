@@ -32,11 +32,11 @@ bool CompileHistory::admits(const LaunchPlan& plan, bool has_come_back) {
 void CompileHistory::note(const LaunchPlan& plan) {
   const std::lock_guard lock(mutex_);
   if (compiled_.size() < kMostRemembered || plan.strategy != Strategy::plain) {
-    planner::add_variants(compiled_, plan);
+    planner::add_shapes(compiled_, plan);
   }
 }
 
-planner::Variants CompileHistory::compiled() const {
+planner::CompiledShapes CompileHistory::compiled() const {
   const std::lock_guard lock(mutex_);
   return compiled_;
 }
@@ -45,16 +45,16 @@ void CompileHistory::note_warm_up(const Range& least, const Range& most,
                                   const std::vector<LaunchPlan>& plans) {
   if (warmed_for(least) != nullptr && warmed_for(least) == warmed_for(most)) return;
   WarmUp warm_up{least, most, {}};
-  for (const LaunchPlan& plan : plans) planner::add_variants(warm_up.variants, plan);
+  for (const LaunchPlan& plan : plans) planner::add_shapes(warm_up.shapes, plan);
   const std::lock_guard lock(mutex_);
-  compiled_.insert(warm_up.variants.begin(), warm_up.variants.end());
+  compiled_.insert(warm_up.shapes.begin(), warm_up.shapes.end());
   warm_ups_.push_front(std::move(warm_up));
 }
 
-const planner::Variants* CompileHistory::warmed_for(const Range& range) const {
+const planner::CompiledShapes* CompileHistory::warmed_for(const Range& range) const {
   const std::lock_guard lock(mutex_);
-  for (const auto& [least, most, variants] : warm_ups_) {
-    if (planner::is_in_span(range, least, most)) return &variants;
+  for (const auto& [least, most, shapes] : warm_ups_) {
+    if (planner::is_in_span(range, least, most)) return &shapes;
   }
   return nullptr;
 }

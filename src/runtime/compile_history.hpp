@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "planner/variant.hpp"
+#include "planner/compiled_shapes.hpp"
 
 namespace ndfit::runtime {
 
@@ -20,13 +20,13 @@ class CompileHistory {
   bool admits(const LaunchPlan& plan, bool has_come_back);
 
   void note(const LaunchPlan& plan);
-  planner::Variants compiled() const;
+  planner::CompiledShapes compiled() const;
 
   /// These plans have run. From now on, every size from `least` to `most` uses only their shapes.
   void note_warm_up(const Range& least, const Range& most, const std::vector<LaunchPlan>& plans);
 
   /// Null if no warm-up covers the range. The set never changes, and lives as long as this.
-  const planner::Variants* warmed_for(const Range& range) const;
+  const planner::CompiledShapes* warmed_for(const Range& range) const;
 
  private:
   // A program that keeps to one or two sizes gets its best shapes at once. One whose sizes keep
@@ -40,11 +40,11 @@ class CompileHistory {
   struct WarmUp {
     Range least;
     Range most;
-    planner::Variants variants;
+    planner::CompiledShapes shapes;
   };
 
   mutable std::mutex mutex_;
-  planner::Variants compiled_;
+  planner::CompiledShapes compiled_;
   std::size_t own_shapes_ = 0;
   std::size_t sizes_ = 0;
   std::vector<std::uint32_t> recent_sizes_;  // Their hashes, each in the place that it gives.

@@ -19,11 +19,11 @@ cl_int current_error() noexcept {
 
 }  // namespace
 
-Leave Engine::leave_for(Entrance entrance) const {
+Permission Engine::permission_for(Entrance entrance) const {
   if (settings_.disabled || (settings_.only_observes && entrance == Entrance::opencl)) {
-    return Leave::none;
+    return Permission::none;
   }
-  return settings_.overrides_local ? Leave::replace_local : Leave::replace_tuned;
+  return settings_.overrides_local ? Permission::replace_local : Permission::replace_tuned;
 }
 
 cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
@@ -31,7 +31,7 @@ cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
   return or_else(
       [&] {
         kernel = kernels_.find(call.queue, call.kernel);
-        return enqueue_found(kernel, call, leave_for(entrance));
+        return enqueue_found(kernel, call, permission_for(entrance));
       },
       [&] {
         if (!kernel.record) return noting_refusal({kernel, call}, launcher_.enqueue_plain(call));
@@ -41,14 +41,14 @@ cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
       });
 }
 
-cl_int Engine::enqueue_found(const FoundKernel& kernel, const Call& call, Leave leave) {
+cl_int Engine::enqueue_found(const FoundKernel& kernel, const Call& call, Permission permission) {
   // A tuner must see every launch, and one that may be mended needs its plan.
-  const bool has_short_cut = !rehearse_ && leave != Leave::replace_local;
-  const std::uint64_t seed = 2 * kernel.record->plan_key + (leave == Leave::none ? 1 : 0);
+  const bool has_short_cut = !rehearse_ && permission != Permission::replace_local;
+  const std::uint64_t seed = 2 * kernel.record->plan_key + (permission == Permission::none ? 1 : 0);
   const std::uint64_t fingerprint = has_short_cut ? call.fingerprint(seed) : 0;
   if (observer_ == nullptr) {
     const bool keeps_local = call.local != nullptr && !settings_.log &&
-                             policy_.keeps_every_given_local(*kernel.record, leave);
+                             policy_.keeps_every_given_local(*kernel.record, permission);
     if (keeps_local || policy_.leaves_alone(fingerprint)) return launcher_.enqueue_plain(call);
   } else if (auto* count =
                  policy_.leaves_alone(fingerprint) ? observer_->count_of(fingerprint) : nullptr) {
@@ -58,10 +58,11 @@ cl_int Engine::enqueue_found(const FoundKernel& kernel, const Call& call, Leave 
     return code;
   }
 
-  if (rehearse_ && leave != Leave::none) quietly([&] { rehearse_(kernel, call); });
+  if (rehearse_ && permission != Permission::none) quietly([&] { rehearse_(kernel, call); });
   Attempt attempt{kernel, call, fingerprint};
-  return noting_refusal(attempt, leave == Leave::replace_local ? enqueue_mending(attempt)
-                                                               : plan_and_run(attempt, leave));
+  return noting_refusal(attempt, permission == Permission::replace_local
+                                     ? enqueue_mending(attempt)
+                                     : plan_and_run(attempt, permission));
 }
 
 // A group may keep every limit that the driver states and still be refused, as for lack of
@@ -75,7 +76,7 @@ cl_int Engine::enqueue_mending(Attempt& attempt) {
 
   std::optional<Extent> local = planner::mended_local(request);
   if (local) attempt.call.local = local->data();
-  cl_int code = plan_and_run(attempt, Leave::replace_local);
+  cl_int code = plan_and_run(attempt, Permission::replace_local);
   while (may_blame_local_size(code) && attempt.was_one_call) {
     const std::size_t refused_items = volume(local.value_or(request.options.local));
     facts.max_items_per_group = std::min(facts.max_items_per_group, refused_items / 2);
@@ -83,15 +84,15 @@ cl_int Engine::enqueue_mending(Attempt& attempt) {
     local = planner::mended_local(request);
     if (!local || volume(*local) >= refused_items) break;
     attempt.call.local = local->data();
-    code = plan_and_run(attempt, Leave::replace_local);
+    code = plan_and_run(attempt, Permission::replace_local);
     if (code == CL_SUCCESS) kernel.note_refusal(refused_items);
   }
   return code;
 }
 
-cl_int Engine::plan_and_run(Attempt& attempt, Leave leave) {
+cl_int Engine::plan_and_run(Attempt& attempt, Permission permission) {
   const LaunchPlan plan = policy_.plan(attempt.kernel, attempt.call.range(), attempt.call.options(),
-                                       leave, attempt.fingerprint);
+                                       permission, attempt.fingerprint);
   if (attempt.call.local == attempt.written.local) {
     if (const auto written = policy_.comparison_for(*attempt.kernel.record, plan)) {
       return run(attempt, *written, /*is_comparison=*/true);
@@ -102,9 +103,10 @@ cl_int Engine::plan_and_run(Attempt& attempt, Leave leave) {
 
 LaunchPlan Engine::plan(cl_command_queue queue, cl_kernel kernel, const Range& range,
                         const Options& options) noexcept {
-  const Leave leave = settings_.disabled ? Leave::none : Leave::keep_local;
-  return or_else([&] { return policy_.plan(kernels_.find(queue, kernel), range, options, leave); },
-                 [&] { return planner::unplanned(range, options); });
+  const Permission permission = settings_.disabled ? Permission::none : Permission::keep_local;
+  return or_else(
+      [&] { return policy_.plan(kernels_.find(queue, kernel), range, options, permission); },
+      [&] { return planner::unplanned(range, options); });
 }
 
 cl_int Engine::launch(Call call, const LaunchPlan& plan) noexcept {
@@ -124,7 +126,7 @@ cl_int Engine::launch(Call call, const LaunchPlan& plan) noexcept {
 cl_int Engine::launch_found(const FoundKernel& kernel, Call call, const LaunchPlan& plan) {
   const KernelRecord& record = *kernel.record;
   const planner::Request request =
-      request_for(record, record.facts, plan.range, plan.options, Leave::keep_local);
+      request_for(record, record.facts, plan.range, plan.options, Permission::keep_local);
   if (!planner::is_safe(request, plan)) return CL_INVALID_VALUE;
   Attempt attempt{kernel, call};
   if (!planner::is_binding(request)) return noting_refusal(attempt, run(attempt, plan));
@@ -149,10 +151,10 @@ cl_int Engine::launch_without_record(Call call, const LaunchPlan& plan, cl_int e
 
 // Nothing may throw once the launcher has been called, or a fallback would run the launch again.
 cl_int Engine::run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison) noexcept {
-  const auto enqueue = [&](Receipt& receipt) {
+  const auto enqueue = [&](Receipt& result) {
     const cl_int code =
-        launcher_.enqueue(attempt.kernel, attempt.call, plan, attempt.fallback, receipt);
-    attempt.was_one_call = plan.piece_count <= 1 || receipt.fell_back;
+        launcher_.enqueue(attempt.kernel, attempt.call, plan, attempt.fallback, result);
+    attempt.was_one_call = plan.piece_count <= 1 || result.fell_back;
     return code;
   };
   if (observer_ == nullptr) {

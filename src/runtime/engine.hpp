@@ -65,10 +65,10 @@ class Engine {
     bool was_one_call = false;  ///< The driver's answer is for the whole range, not for a piece.
   };
 
-  Leave leave_for(Entrance entrance) const;
-  cl_int enqueue_found(const FoundKernel& kernel, const Call& call, Leave leave);
+  Permission permission_for(Entrance entrance) const;
+  cl_int enqueue_found(const FoundKernel& kernel, const Call& call, Permission permission);
   cl_int enqueue_mending(Attempt& attempt);
-  cl_int plan_and_run(Attempt& attempt, Leave leave);
+  cl_int plan_and_run(Attempt& attempt, Permission permission);
   cl_int launch_found(const FoundKernel& kernel, Call call, const LaunchPlan& plan);
   cl_int launch_without_record(Call call, const LaunchPlan& plan, cl_int error);
   cl_int run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison = false) noexcept;

@@ -33,59 +33,59 @@ struct EventNeeds {
   }
 };
 
-EventNeeds event_needs(const model::Driver& driver, const Call& call, const Receipt& receipt,
+EventNeeds event_needs(const model::Driver& driver, const Call& call, const Receipt& result,
                        cl_command_queue_properties properties) {
   const bool caller_gets_event = call.event != nullptr;
   EventNeeds needs{};
-  needs.wants_last = caller_gets_event || receipt.wants_events;
+  needs.wants_last = caller_gets_event || result.wants_events;
   needs.is_chained = needs.wants_last && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
   needs.shows_times = caller_gets_event && (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
   needs.holds_all = driver.cancelling_needs_events;  // Also through a command ahead of this one.
-  needs.wants_first = needs.shows_times || receipt.wants_events;
+  needs.wants_first = needs.shows_times || result.wants_events;
   return needs;
 }
 
 }  // namespace
 
 cl_int Launcher::enqueue_plain(const Call& call) noexcept {
-  const Gates::Pass pass(gates_, call.queue, Gates::Mode::shared);
+  const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::shared);
   return call.make(cl_);
 }
 
 cl_int Launcher::enqueue_task(const KernelRecord* kernel, const Call& call) noexcept {
-  std::optional<Gates::Pass> arguments;
+  std::optional<HandleLocks::Lock> arguments;
   if (kernel != nullptr && kernel->range_argument) {
-    arguments.emplace(gates_, call.kernel, Gates::Mode::exclusive);
+    arguments.emplace(locks_, call.kernel, HandleLocks::Mode::exclusive);
     set_guard(*kernel, call.kernel, GuardArgument::open(1));
   }
-  const Gates::Pass pass(gates_, call.queue, Gates::Mode::shared);
+  const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::shared);
   return cl_.clEnqueueTask(call.queue, call.kernel, call.wait_count, call.wait_list, call.event);
 }
 
 cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                         Fallback fallback, Receipt& receipt) noexcept {
-  if (plan.on_twin()) return enqueue_on_twin(found, call, plan, fallback, receipt);
+                         Fallback fallback, Receipt& result) noexcept {
+  if (plan.on_twin()) return enqueue_on_twin(found, call, plan, fallback, result);
   KernelRecord& kernel = *found.record;
 
   // Two threads may enqueue one kernel at once, but may not set its arguments at once.
-  std::optional<Gates::Pass> arguments;
-  if (kernel.range_argument) arguments.emplace(gates_, call.kernel, Gates::Mode::exclusive);
+  std::optional<HandleLocks::Lock> arguments;
+  if (kernel.range_argument) arguments.emplace(locks_, call.kernel, HandleLocks::Mode::exclusive);
 
   if (plan.strategy == Strategy::plain) {
     if (kernel.range_argument) set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
-    return receipt.wants_events ? enqueue_whole(call, receipt).code : enqueue_plain(call);
+    return result.wants_events ? enqueue_whole(call, result).code : enqueue_plain(call);
   }
 
   const GuardArgument guard = GuardArgument::of(plan);
   Outcome outcome{CL_INVALID_KERNEL_ARGS, /*has_started=*/false};
   if (set_guard(kernel, call.kernel, guard)) {
-    outcome = enqueue_planned(kernel, call, plan, fallback, receipt);
+    outcome = enqueue_planned(kernel, call, plan, fallback, result);
   }
   // The argument stays set, and the next launch may not go through ndfit.
   if (!guard.is_open()) set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
   if (outcome.has_started || fallback == Fallback::none) return outcome.code;
 
-  receipt.fell_back = true;
+  result.fell_back = true;
   const cl_int code = enqueue_plain(call);
   if (code == CL_SUCCESS && may_blame_local_size(outcome.code)) {
     kernel.note_refusal(volume(plan.local));
@@ -94,15 +94,15 @@ cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const Launc
 }
 
 cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                                 Fallback fallback, Receipt& receipt) {
+                                 Fallback fallback, Receipt& result) {
   Twins& twins = *found.record->twins;
   Twin* twin = twins.find(plan);
   const auto outcome =
-      twin != nullptr ? try_twin(*twin, *found.arguments, call, plan, receipt) : std::nullopt;
+      twin != nullptr ? try_twin(*twin, *found.arguments, call, plan, result) : std::nullopt;
   if (outcome && outcome->has_started) return outcome->code;
   if (fallback == Fallback::none) return outcome ? outcome->code : CL_INVALID_KERNEL;
 
-  receipt.fell_back = true;
+  result.fell_back = true;
   const cl_int code = enqueue_plain(call);
   if (code == CL_SUCCESS && outcome) twins.give_up(*twin, "the driver refused its launch");
   return code;
@@ -111,7 +111,7 @@ cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, con
 // Nothing if another thread keeps the twin busy.
 std::optional<Launcher::Outcome> Launcher::try_twin(Twin& twin, const Arguments& arguments,
                                                     Call call, const LaunchPlan& plan,
-                                                    Receipt& receipt) {
+                                                    Receipt& result) {
   std::unique_lock lock(twin.launch_mutex, std::try_to_lock);
   if (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kPatienceForTwin)) {
     return std::nullopt;
@@ -120,7 +120,7 @@ std::optional<Launcher::Outcome> Launcher::try_twin(Twin& twin, const Arguments&
   call.kernel = or_else([&] { return arguments.read(prepare); }, [] { return cl_kernel(); });
   if (call.kernel == nullptr) return Outcome{CL_INVALID_KERNEL_ARGS, /*has_started=*/false};
   const Piece piece = twin::launch_of(plan);
-  return enqueue_whole(call.over(piece), receipt);
+  return enqueue_whole(call.over(piece), result);
 }
 
 bool Launcher::set_guard(const KernelRecord& kernel, cl_kernel handle,
@@ -131,43 +131,43 @@ bool Launcher::set_guard(const KernelRecord& kernel, cl_kernel handle,
 
 Launcher::Outcome Launcher::enqueue_planned(const KernelRecord& kernel, const Call& call,
                                             const LaunchPlan& plan, Fallback fallback,
-                                            Receipt& receipt) {
-  if (plan.piece_count == 1) return enqueue_whole(call.over(plan.pieces[0]), receipt);
+                                            Receipt& result) {
+  if (plan.piece_count == 1) return enqueue_whole(call.over(plan.pieces[0]), result);
 
-  const Gates::Pass pass(gates_, call.queue, Gates::Mode::exclusive_if_soon);
-  if (pass.is_exclusive()) return enqueue_pieces(*kernel.device->driver, call, plan, receipt);
+  const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::exclusive_if_soon);
+  if (lock.is_exclusive()) return enqueue_pieces(*kernel.device->driver, call, plan, result);
 
   // Another thread is inside a call on this queue, and its command could land between two pieces.
-  receipt.fell_back = true;
+  result.fell_back = true;
   if (fallback == Fallback::plain_call) return {CL_SUCCESS, /*has_started=*/false};
   Receipt unused;
   return enqueue_whole(call.over(in_one_piece(plan)), unused);
 }
 
-Launcher::Outcome Launcher::enqueue_whole(Call call, Receipt& receipt) {
+Launcher::Outcome Launcher::enqueue_whole(Call call, Receipt& result) {
   // Some drivers write to the event even when they refuse the call.
   cl_event event = nullptr;
   cl_event* const callers_event = call.event;
-  if (callers_event != nullptr || receipt.wants_events) call.event = &event;
+  if (callers_event != nullptr || result.wants_events) call.event = &event;
   const cl_int code = enqueue_plain(call);
   if (code != CL_SUCCESS) return {code, /*has_started=*/false};
 
   if (callers_event != nullptr) *callers_event = event;
-  if (receipt.wants_events) {
-    receipt.last = callers_event != nullptr ? retained(event) : Owned(event, cl_.clReleaseEvent);
+  if (result.wants_events) {
+    result.last = callers_event != nullptr ? retained(event) : Owned(event, cl_.clReleaseEvent);
   }
   return {CL_SUCCESS, /*has_started=*/true};
 }
 
 Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Call& call,
-                                           const LaunchPlan& plan, Receipt& receipt) {
+                                           const LaunchPlan& plan, Receipt& result) {
   cl_command_queue_properties properties = 0;
-  if (call.event != nullptr || receipt.wants_events) {
+  if (call.event != nullptr || result.wants_events) {
     const cl_int code = cl_.clGetCommandQueueInfo(call.queue, CL_QUEUE_PROPERTIES,
                                                   sizeof properties, &properties, nullptr);
     if (code != CL_SUCCESS) return {code, /*has_started=*/false};
   }
-  const EventNeeds needs = event_needs(driver, call, receipt, properties);
+  const EventNeeds needs = event_needs(driver, call, result, properties);
 
   // On a GPU the main block goes first, so that it runs while the host enqueues the rest. On a
   // timed queue it goes last, so that a plain profiling query sees nearly all of the time.
@@ -196,9 +196,9 @@ Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Ca
 
   cl_event last = events[count - 1].get();
   if (call.event != nullptr) *call.event = retained(last).give_up();
-  if (receipt.wants_events) {
-    receipt.first = retained(events[0].get());
-    receipt.last = retained(last);
+  if (result.wants_events) {
+    result.first = retained(events[0].get());
+    result.last = retained(last);
   }
   if (needs.shows_times || needs.holds_all) {
     quietly([&] { events_.add(std::move(events), needs.shows_times ? last : nullptr); });

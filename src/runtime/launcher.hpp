@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/call.hpp"
-#include "runtime/gate.hpp"
 #include "runtime/guard_argument.hpp"
+#include "runtime/handle_locks.hpp"
 #include "runtime/kernel_record.hpp"
 #include "runtime/split_events.hpp"
 
@@ -30,7 +30,7 @@ class Launcher {
 
   /// Runs `call` in the shape of `plan`, which must be safe for it. No item ever runs twice.
   cl_int enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                 Fallback fallback, Receipt& receipt) noexcept;
+                 Fallback fallback, Receipt& result) noexcept;
 
   /// Makes the call as it is, but never between the pieces of another thread's launch.
   cl_int enqueue_plain(const Call& call) noexcept;
@@ -38,7 +38,7 @@ class Launcher {
   /// Makes `call` with clEnqueueTask. The record is null if the kernel could not be found.
   cl_int enqueue_task(const KernelRecord* kernel, const Call& call) noexcept;
 
-  Gates& gates() { return gates_; }
+  HandleLocks& locks() { return locks_; }
   const OpenCl& table() const { return cl_; }
   SplitEvents& events() { return events_; }
 
@@ -51,18 +51,18 @@ class Launcher {
   /// Sets the kernel's NDFIT_RANGE, if it has one. False if the driver refuses.
   bool set_guard(const KernelRecord& kernel, cl_kernel handle, const GuardArgument& value) const;
   cl_int enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                         Fallback fallback, Receipt& receipt);
+                         Fallback fallback, Receipt& result);
   std::optional<Outcome> try_twin(Twin& twin, const Arguments& arguments, Call call,
-                                  const LaunchPlan& plan, Receipt& receipt);
+                                  const LaunchPlan& plan, Receipt& result);
   Outcome enqueue_planned(const KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
-                          Fallback fallback, Receipt& receipt);
-  Outcome enqueue_whole(Call call, Receipt& receipt);
+                          Fallback fallback, Receipt& result);
+  Outcome enqueue_whole(Call call, Receipt& result);
   Outcome enqueue_pieces(const model::Driver& driver, const Call& call, const LaunchPlan& plan,
-                         Receipt& receipt);
+                         Receipt& result);
   Owned<cl_event> retained(cl_event event) const;
 
   const OpenCl& cl_;
-  Gates gates_;
+  HandleLocks locks_;
   SplitEvents events_;
 };
 

@@ -9,7 +9,7 @@ auto fields(const PlanKey& key) {
   const Options& options = key.options;
   return std::tie(key.kernel, key.range.size, key.range.dims, key.range.offset, options.local,
                   options.guards_itself, options.power_of_two, options.max_items_per_group,
-                  options.local_mem_bytes_per_item, key.leave, key.twins, key.result);
+                  options.local_mem_bytes_per_item, key.permission, key.twins, key.result);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace ndfit::runtime {
 
 /// What ndfit may do to a launch, beside what its kernel's verdict allows.
-enum class Leave : std::uint8_t {
+enum class Permission : std::uint8_t {
   none,           ///< It is switched off.
   keep_local,     ///< A given local size stays.
   replace_tuned,  ///< A stored result may replace a given local size.
@@ -22,7 +22,7 @@ struct PlanKey {
   std::uint64_t kernel = 0;  ///< KernelRecord::plan_key.
   Range range;
   Options options;
-  Leave leave = Leave::none;
+  Permission permission = Permission::none;
   unsigned twins = 0;  ///< Zero if no twin can run the launch. Else it grows with each change.
   planner::Match result{};
 };

@@ -52,7 +52,7 @@ bool is_always_plain(const KernelRecord& kernel, const PlanKey& key, const Launc
     return false;
   }
   if (key.result.shape == nullptr) return true;
-  const auto request = request_for(kernel, kernel.facts, key.range, key.options, key.leave);
+  const auto request = request_for(kernel, kernel.facts, key.range, key.options, key.permission);
   const auto has_won_here = [&](const planner::TunedShape& shape) {
     return shape.has_winner() && planner::is_same_class(shape.range, request.range);
   };
@@ -62,14 +62,14 @@ bool is_always_plain(const KernelRecord& kernel, const PlanKey& key, const Launc
 
 }  // namespace
 
-bool Policy::keeps_every_given_local(const KernelRecord& kernel, Leave leave) const {
-  return leave != Leave::replace_local && !kernel.facts.safety.takes_range && !kernel.twins &&
-         !kernel.tuned.has_winner();
+bool Policy::keeps_every_given_local(const KernelRecord& kernel, Permission permission) const {
+  return permission != Permission::replace_local && !kernel.facts.safety.takes_range &&
+         !kernel.twins && !kernel.tuned.has_winner();
 }
 
 LaunchPlan Policy::plan(const FoundKernel& kernel, const Range& range, const Options& options,
-                        Leave leave, std::uint64_t fingerprint) {
-  const PlanKey key = key_of(kernel, at_standard_offset(range), options, leave);
+                        Permission permission, std::uint64_t fingerprint) {
+  const PlanKey key = key_of(kernel, at_standard_offset(range), options, permission);
   LaunchPlan plan;
   if (!plans_.find(key, plan)) {
     const Decision decision = decide(*kernel.record, key);
@@ -87,19 +87,19 @@ LaunchPlan Policy::plan(const FoundKernel& kernel, const Range& range, const Opt
 }
 
 PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Options& options,
-                       Leave leave) const {
+                       Permission permission) const {
   const KernelRecord& record = *kernel.record;
   const Arguments* arguments = kernel.arguments;
-  PlanKey key{record.plan_key, range, options, leave};
-  if (leave == Leave::none) return key;
+  PlanKey key{record.plan_key, range, options, permission};
+  if (permission == Permission::none) return key;
   // The caller of ndfit::plan gets a plan to look at, which cannot name a twin.
-  if (record.twins && leave != Leave::keep_local && arguments != nullptr &&
+  if (record.twins && permission != Permission::keep_local && arguments != nullptr &&
       arguments->are_complete()) {
     key.twins = 1 + record.twins->changes();
   }
   if (record.tuned.shapes.empty()) return key;
 
-  const planner::Request request = request_for(record, record.facts, range, options, leave);
+  const planner::Request request = request_for(record, record.facts, range, options, permission);
   std::optional<planner::Integers> integers;
   if (arguments != nullptr) integers = record.integers_in(*arguments);
   key.result =
@@ -109,7 +109,7 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
 
 Policy::Decision Policy::decide(KernelRecord& kernel, const PlanKey& key) const {
   const model::Kernel facts = kernel.current_facts();
-  planner::Request request = request_for(kernel, facts, key.range, key.options, key.leave);
+  planner::Request request = request_for(kernel, facts, key.range, key.options, key.permission);
   if (!kernel.device->driver->compiles_each_shape() || !planner::is_plannable(request)) {
     return {best_plan(kernel, request, key)};
   }
@@ -121,7 +121,7 @@ Policy::Decision Policy::decide(KernelRecord& kernel, const PlanKey& key) const 
 
   // A new shape would now end the process, where the launch as written might need no compile.
   if (!system::can_run_a_linker()) {
-    const planner::Variants compiled = kernel.compiles.compiled();
+    const planner::CompiledShapes compiled = kernel.compiles.compiled();
     request.compiled = &compiled;
     decision = {best_plan(kernel, request, key)};
     if (planner::count_missing(compiled, decision.plan) != 0 && !planner::is_binding(request) &&
@@ -176,17 +176,18 @@ Policy::Decision Policy::within_compiles(KernelRecord& kernel, planner::Request 
   if (!settings_.may_use_history || request.kernel.safety.has_relaxed_maths) {
     // One piece in place of the driver's choice costs no more compiles than that would.
     if (best.piece_count == 1 && !is_given) return {best};
-    request.stock_shapes_only = true;
+    request.reusable_shapes_only = true;
     return {best_plan(kernel, request, key)};
   }
 
   const bool has_come_back = kernel.compiles.has_come_back(request.range);
   if (kernel.compiles.admits(best, has_come_back)) return {best};
-  // NULL would cost a compile at each size, so the few stock shapes are a saving. A given local
+  // NULL would cost a compile at each size, so the few reusable shapes are a saving. A given local
   // size would cost none.
-  const planner::Variants compiled = is_given ? kernel.compiles.compiled() : planner::Variants();
+  const planner::CompiledShapes compiled =
+      is_given ? kernel.compiles.compiled() : planner::CompiledShapes();
   if (is_given) request.compiled = &compiled;
-  request.stock_shapes_only = !is_given;
+  request.reusable_shapes_only = !is_given;
   return {best_plan(kernel, request, key), /*is_final=*/has_come_back};
 }
 
@@ -196,7 +197,7 @@ std::optional<LaunchPlan> Policy::comparison_for(const KernelRecord& kernel,
                                                  const LaunchPlan& plan) {
   if (!settings_.compares || plan.strategy == Strategy::plain) return std::nullopt;
   planner::Request request =
-      request_for(kernel, kernel.facts, plan.range, plan.options, Leave::replace_local);
+      request_for(kernel, kernel.facts, plan.range, plan.options, Permission::replace_local);
   const auto written = planner::plan_for(request, {});
   if (!written || kernel.facts.safety.has_relaxed_maths) return std::nullopt;
 
@@ -211,10 +212,10 @@ std::optional<LaunchPlan> Policy::comparison_for(const KernelRecord& kernel,
 }
 
 planner::Request request_for(const KernelRecord& kernel, const model::Kernel& facts,
-                             const Range& range, const Options& options, Leave leave) {
-  planner::Request request{*kernel.device, facts, range, options, leave == Leave::none};
-  request.tuning_may_replace_local = leave >= Leave::replace_tuned;
-  request.overrides_local = leave == Leave::replace_local;
+                             const Range& range, const Options& options, Permission permission) {
+  planner::Request request{*kernel.device, facts, range, options, permission == Permission::none};
+  request.tuning_may_replace_local = permission >= Permission::replace_tuned;
+  request.overrides_local = permission == Permission::replace_local;
   return planner::normalized(request);
 }
 

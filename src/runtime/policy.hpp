@@ -6,7 +6,7 @@
 
 #include "runtime/kernel_record.hpp"
 #include "runtime/plan_cache.hpp"
-#include "runtime/recent.hpp"
+#include "runtime/seqlock_cache.hpp"
 #include "runtime/settings.hpp"
 
 namespace ndfit::runtime {
@@ -17,7 +17,7 @@ class Policy {
   explicit Policy(const Settings& settings) : settings_(settings) {}
 
   /// Whether every launch of this kernel that gives a local size keeps it, and needs no plan.
-  bool keeps_every_given_local(const KernelRecord& kernel, Leave leave) const;
+  bool keeps_every_given_local(const KernelRecord& kernel, Permission permission) const;
 
   /// Whether `plan` has lately found that the launch with this fingerprint is always the plain
   /// call.
@@ -25,7 +25,7 @@ class Policy {
 
   /// Allocates nothing for a size that it has planned before. The fingerprint may be zero.
   LaunchPlan plan(const FoundKernel& kernel, const Range& range, const Options& options,
-                  Leave leave, std::uint64_t fingerprint = 0);
+                  Permission permission, std::uint64_t fingerprint = 0);
 
   /// Under `ndfit run --compare`: the launch as written, if it is its turn to run in place of
   /// `plan`.
@@ -38,7 +38,7 @@ class Policy {
   };
 
   PlanKey key_of(const FoundKernel& kernel, const Range& range, const Options& options,
-                 Leave leave) const;
+                 Permission permission) const;
   Decision decide(KernelRecord& kernel, const PlanKey& key) const;
   LaunchPlan best_plan(KernelRecord& kernel, const planner::Request& request,
                        const PlanKey& key) const;
@@ -48,12 +48,12 @@ class Policy {
   const Settings& settings_;
   PlanCache plans_;
   std::mutex mutex_;  // For the turns, and for writing to left_alone_.
-  Recent<bool> left_alone_;
+  SeqlockCache<bool> left_alone_;
   std::unordered_map<std::uint64_t, std::uint64_t> turns_;  // Launches so far, by kernel and size.
 };
 
 /// The request with which a launch is planned. The kernel's facts are borrowed.
 planner::Request request_for(const KernelRecord& kernel, const model::Kernel& facts,
-                             const Range& range, const Options& options, Leave leave);
+                             const Range& range, const Options& options, Permission permission);
 
 }  // namespace ndfit::runtime

@@ -51,7 +51,7 @@ Copies::Copies(const runtime::OpenCl& cl, cl_command_queue queue,
     if (is_shared || argument.kind == runtime::Argument::Kind::svm_pointer) {
       throw Obstructed(Obstacle::shared_memory);
     }
-    if (argument.memory() != nullptr) add_whole(argument.memory());
+    if (argument.memory() != nullptr) add_allocation(argument.memory());
   }
   check_room();
   check_host_memory();
@@ -63,9 +63,9 @@ Copies::Copies(const runtime::OpenCl& cl, cl_command_queue queue,
       argument = runtime::Argument::of(
           sizeof(cl_mem), &copy, std::make_shared<runtime::Resource>(argument.resource->kind));
     }
-    for (Whole& whole : wholes_) {
-      whole.copy = copy_of(whole.original);
-      whole.changed = {0, whole.bytes};
+    for (Allocation& allocation : allocations_) {
+      allocation.copy = copy_of(allocation.original);
+      allocation.changed = {0, allocation.bytes};
     }
     restore();
   } catch (const runtime::ClError& error) {
@@ -73,9 +73,9 @@ Copies::Copies(const runtime::OpenCl& cl, cl_command_queue queue,
       throw Obstructed(Obstacle::too_little_memory);
     throw;
   }
-  for (Whole& whole : wholes_) {
-    whole.expected.resize(whole.bytes);
-    read(whole, 0, whole.bytes, whole.expected.data());
+  for (Allocation& allocation : allocations_) {
+    allocation.expected.resize(allocation.bytes);
+    read(allocation, 0, allocation.bytes, allocation.expected.data());
   }
 }
 
@@ -83,31 +83,34 @@ bool Copies::is_image(cl_mem memory) const {
   return info<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER;
 }
 
-void Copies::add_whole(cl_mem memory) {
+void Copies::add_allocation(cl_mem memory) {
   while (auto* parent = info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
     if (is_image(parent)) throw Obstructed(Obstacle::unusual_memory);
     memory = parent;
   }
-  const auto is_the_same = [&](const Whole& whole) { return whole.original == memory; };
-  if (std::any_of(wholes_.begin(), wholes_.end(), is_the_same)) return;
+  const auto is_the_same = [&](const Allocation& allocation) {
+    return allocation.original == memory;
+  };
+  if (std::any_of(allocations_.begin(), allocations_.end(), is_the_same)) return;
 
-  Whole& whole = wholes_.emplace_back(Whole{memory});
-  whole.bytes = info<std::size_t>(memory, CL_MEM_SIZE);
+  Allocation& allocation = allocations_.emplace_back(Allocation{memory});
+  allocation.bytes = info<std::size_t>(memory, CL_MEM_SIZE);
   if (!is_image(memory)) return;
   if (image_info<cl_uint>(memory, CL_IMAGE_NUM_MIP_LEVELS) > 1) {
     throw Obstructed(Obstacle::unusual_memory);
   }
-  whole.pixels = {1, 1, 1};
+  allocation.pixels = {1, 1, 1};
   unsigned d = 0;
   for (const cl_image_info key : lengths_of(info<cl_mem_object_type>(memory, CL_MEM_TYPE))) {
-    whole.pixels.at(d++) = image_info<std::size_t>(memory, key);
+    allocation.pixels.at(d++) = image_info<std::size_t>(memory, key);
   }
-  whole.bytes = volume(whole.pixels) * image_info<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
+  allocation.bytes =
+      volume(allocation.pixels) * image_info<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
 }
 
 void Copies::check_room() const {
   std::size_t bytes = 0;
-  for (const Whole& whole : wholes_) bytes += whole.bytes;
+  for (const Allocation& allocation : allocations_) bytes += allocation.bytes;
   auto* const device = runtime::device_of(cl_, queue_);
   const auto device_bytes = query<cl_ulong>(cl_.clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
   const std::size_t host_bytes = saturating_mul(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
@@ -119,10 +122,11 @@ void Copies::check_room() const {
 // Two objects that use the same memory of the host would overlap, and their copies would not.
 void Copies::check_host_memory() const {
   std::vector<std::pair<std::uintptr_t, std::size_t>> spans;
-  for (const Whole& whole : wholes_) {
-    if ((info<cl_mem_flags>(whole.original, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) == 0) continue;
-    spans.emplace_back(info<std::uintptr_t>(whole.original, CL_MEM_HOST_PTR),
-                       info<std::size_t>(whole.original, CL_MEM_SIZE));
+  for (const Allocation& allocation : allocations_) {
+    if ((info<cl_mem_flags>(allocation.original, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) == 0)
+      continue;
+    spans.emplace_back(info<std::uintptr_t>(allocation.original, CL_MEM_HOST_PTR),
+                       info<std::size_t>(allocation.original, CL_MEM_SIZE));
   }
   std::sort(spans.begin(), spans.end());
   const auto overlap = [](const auto& a, const auto& b) { return a.first + a.second > b.first; };
@@ -171,39 +175,40 @@ runtime::Owned<cl_mem> Copies::image_like(cl_mem original, cl_mem buffer) const 
 }
 
 void Copies::restore() {
-  for (const Whole& whole : wholes_) {
-    const auto [begin, end] = whole.changed;
+  for (const Allocation& allocation : allocations_) {
+    const auto [begin, end] = allocation.changed;
     if (begin == end) continue;
-    check(is_set(whole.pixels)
-              ? cl_.clEnqueueCopyImage(queue_, whole.original, whole.copy, kOrigin.data(),
-                                       kOrigin.data(), whole.pixels.data(), 0, nullptr, nullptr)
-              : cl_.clEnqueueCopyBuffer(queue_, whole.original, whole.copy, begin, begin,
+    check(is_set(allocation.pixels)
+              ? cl_.clEnqueueCopyImage(queue_, allocation.original, allocation.copy, kOrigin.data(),
+                                       kOrigin.data(), allocation.pixels.data(), 0, nullptr,
+                                       nullptr)
+              : cl_.clEnqueueCopyBuffer(queue_, allocation.original, allocation.copy, begin, begin,
                                         end - begin, 0, nullptr, nullptr));
   }
   check(cl_.clFinish(queue_));
 }
 
-// An image can only be read whole.
-void Copies::read(const Whole& whole, std::size_t at, std::size_t bytes, char* to) const {
-  check(is_set(whole.pixels)
-            ? cl_.clEnqueueReadImage(queue_, whole.copy, CL_TRUE, kOrigin.data(),
-                                     whole.pixels.data(), 0, 0, to, 0, nullptr, nullptr)
-            : cl_.clEnqueueReadBuffer(queue_, whole.copy, CL_TRUE, at, bytes, to, 0, nullptr,
+// An image can only be read in full.
+void Copies::read(const Allocation& allocation, std::size_t at, std::size_t bytes, char* to) const {
+  check(is_set(allocation.pixels)
+            ? cl_.clEnqueueReadImage(queue_, allocation.copy, CL_TRUE, kOrigin.data(),
+                                     allocation.pixels.data(), 0, 0, to, 0, nullptr, nullptr)
+            : cl_.clEnqueueReadBuffer(queue_, allocation.copy, CL_TRUE, at, bytes, to, 0, nullptr,
                                       nullptr));
 }
 
 template <typename Visit>
-void Copies::find_differences(Whole& whole, Span span, Visit visit) {
-  const bool is_an_image = is_set(whole.pixels);
-  if (is_an_image && span.begin != span.end) span = {0, whole.bytes};
-  const std::size_t part_bytes = is_an_image ? whole.bytes : kPartBytes;
+void Copies::find_differences(Allocation& allocation, Span span, Visit visit) {
+  const bool is_an_image = is_set(allocation.pixels);
+  if (is_an_image && span.begin != span.end) span = {0, allocation.bytes};
+  const std::size_t part_bytes = is_an_image ? allocation.bytes : kPartBytes;
   for (std::size_t at = span.begin; at < span.end; at += part_bytes) {
     const std::size_t bytes = std::min(part_bytes, span.end - at);
     scratch_.resize(std::max(scratch_.size(), bytes));
-    read(whole, at, bytes, scratch_.data());
+    read(allocation, at, bytes, scratch_.data());
     for (std::size_t page = 0; page < bytes; page += kPageBytes) {
       const std::size_t length = std::min(kPageBytes, bytes - page);
-      if (std::memcmp(&scratch_[page], &whole.expected[at + page], length) != 0) {
+      if (std::memcmp(&scratch_[page], &allocation.expected[at + page], length) != 0) {
         visit(at + page, &scratch_[page], length);
       }
     }
@@ -211,39 +216,40 @@ void Copies::find_differences(Whole& whole, Span span, Visit visit) {
 }
 
 void Copies::expect_this_output() {
-  for (Whole& whole : wholes_) {
+  for (Allocation& allocation : allocations_) {
     std::optional<Span> changed;
-    find_differences(whole, {0, whole.bytes}, [&](std::size_t at, const char* now, std::size_t n) {
-      std::memcpy(&whole.expected[at], now, n);
-      changed = {changed ? changed->begin : at, at + n};
-    });
-    whole.changed = changed.value_or(Span{0, 0});
+    find_differences(allocation, {0, allocation.bytes},
+                     [&](std::size_t at, const char* now, std::size_t n) {
+                       std::memcpy(&allocation.expected[at], now, n);
+                       changed = {changed ? changed->begin : at, at + n};
+                     });
+    allocation.changed = changed.value_or(Span{0, 0});
   }
 }
 
 bool Copies::expect_varied_output() const {
   constexpr std::size_t kPeriod = 192;  // The size of nearly any element divides it.
-  return std::any_of(wholes_.begin(), wholes_.end(), [](const Whole& whole) {
-    auto [begin, end] = whole.changed;
+  return std::any_of(allocations_.begin(), allocations_.end(), [](const Allocation& allocation) {
+    auto [begin, end] = allocation.changed;
     if (end - begin > 3 * kPageBytes) {  // The outer pages may hold other data too.
       begin += kPageBytes;
       end -= kPageBytes;
     }
     if (end - begin <= kPeriod) return begin != end;
-    return std::memcmp(&whole.expected[begin], &whole.expected[begin + kPeriod],
+    return std::memcmp(&allocation.expected[begin], &allocation.expected[begin + kPeriod],
                        end - begin - kPeriod) != 0;
   });
 }
 
 bool Copies::have_expected_output(Compare which) {
   bool are_all = true;
-  for (Whole& whole : wholes_) {
-    const Span span = which == Compare::every_byte ? Span{0, whole.bytes} : whole.changed;
-    if (are_all) find_differences(whole, span, [&](auto... /*where*/) { are_all = false; });
+  for (Allocation& allocation : allocations_) {
+    const Span span = which == Compare::every_byte ? Span{0, allocation.bytes} : allocation.changed;
+    if (are_all) find_differences(allocation, span, [&](auto... /*where*/) { are_all = false; });
   }
   if (are_all) return true;
   // A launch that differs may have written anywhere.
-  for (Whole& whole : wholes_) whole.changed = {0, whole.bytes};
+  for (Allocation& allocation : allocations_) allocation.changed = {0, allocation.bytes};
   return false;
 }
 

@@ -36,7 +36,7 @@ class Copies {
   };
 
   /// A buffer or an image that is not a view of another.
-  struct Whole {
+  struct Allocation {
     cl_mem original;
     cl_mem copy = nullptr;
     Extent pixels{};  ///< Zeros for a buffer.
@@ -57,21 +57,21 @@ class Copies {
   }
 
   bool is_image(cl_mem memory) const;
-  void add_whole(cl_mem memory);
+  void add_allocation(cl_mem memory);
   void check_room() const;
   void check_host_memory() const;
   cl_mem copy_of(cl_mem original);
   runtime::Owned<cl_mem> image_like(cl_mem original, cl_mem buffer) const;
-  void read(const Whole& whole, std::size_t at, std::size_t bytes, char* to) const;
+  void read(const Allocation& allocation, std::size_t at, std::size_t bytes, char* to) const;
 
   /// Calls `visit` with the place, the bytes and the length of each page of the span that is not as
   /// expected.
   template <typename Visit>
-  void find_differences(Whole& whole, Span span, Visit visit);
+  void find_differences(Allocation& allocation, Span span, Visit visit);
 
   const runtime::OpenCl& cl_;
   cl_command_queue queue_;
-  std::vector<Whole> wholes_;
+  std::vector<Allocation> allocations_;
   std::map<cl_mem, runtime::Owned<cl_mem>> copies_;  // By their originals.
   runtime::ArgumentList arguments_;
   std::vector<char> scratch_;

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "planner/planner.hpp"
-#include "tuning/rivals.hpp"
+#include "tuning/candidates.hpp"
 #include "twin/plans.hpp"
 
 namespace ndfit::tuning {
@@ -17,9 +17,9 @@ using planner::Choice;
 using planner::Request;
 using Result = Trial::Result;
 
-// The first rivals may take this share of the budget, and all screening the second. The finals also
-// keep the time for this many launches.
-constexpr double kShareOfFirstRivals = 0.45;
+// The first candidates may take this share of the budget, and all screening the second. The finals
+// also keep the time for this many launches.
+constexpr double kShareOfFirstCandidates = 0.45;
 constexpr double kShareOfScreening = 0.8;
 constexpr double kLaunchesOfFinals = 12;
 
@@ -61,9 +61,9 @@ class Search {
   Outcome run(const planner::TunedShapes& stored) && {
     const std::size_t untuned = screen_shapes_in_use(stored);
     most_trials_ = trials_.size() + std::min(limits_.most_trials, kNoLimit - trials_.size());
-    for (const LaunchPlan& rival : first_rivals(request_, forms_)) {
-      if (!can_go_on(kShareOfFirstRivals)) break;
-      screen(rival);
+    for (const LaunchPlan& candidate : first_candidates(request_, forms_)) {
+      if (!can_go_on(kShareOfFirstCandidates)) break;
+      screen(candidate);
     }
     while (can_go_on(kShareOfScreening) && screen_a_neighbour()) {
     }
@@ -252,13 +252,13 @@ class Search {
     const auto beats = [&](std::size_t a, std::size_t b) {
       return is_faster(trials_[a].timing, trials_[b].timing);
     };
-    std::size_t standing = untuned;
+    std::size_t chosen = untuned;
     for (const std::size_t i : {std::size_t{0}, own}) {
-      if (beats(i, standing)) standing = i;
+      if (beats(i, chosen)) chosen = i;
     }
-    if (standing != 0 && !keeps_every_byte(trials_[standing])) standing = 0;
-    const bool twin_wins = twin && beats(*twin, standing) && keeps_every_byte(trials_[*twin]);
-    return {trials_, trials_[standing], twin_wins ? std::optional(trials_[*twin]) : std::nullopt};
+    if (chosen != 0 && !keeps_every_byte(trials_[chosen])) chosen = 0;
+    const bool twin_wins = twin && beats(*twin, chosen) && keeps_every_byte(trials_[*twin]);
+    return {trials_, trials_[chosen], twin_wins ? std::optional(trials_[*twin]) : std::nullopt};
   }
 
   bool keeps_every_byte(Trial& trial) {

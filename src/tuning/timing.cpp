@@ -19,13 +19,13 @@ double Timing::noise_ms() const {
   return kErrorPerSpread * spread_ms / std::sqrt(static_cast<double>(runs));
 }
 
-bool is_faster(const Timing& rival, const Timing& current) {
+bool is_faster(const Timing& candidate, const Timing& current) {
   constexpr double kStandardErrors = 3;
   constexpr double kLeastGain = 0.02;
   // It takes a launch about this long to use a stored result.
   constexpr double kLeastGainMs = 0.001;
-  const double noise_ms = kStandardErrors * std::hypot(rival.noise_ms(), current.noise_ms());
-  return current.median_ms - rival.median_ms >
+  const double noise_ms = kStandardErrors * std::hypot(candidate.noise_ms(), current.noise_ms());
+  return current.median_ms - candidate.median_ms >
          std::max({noise_ms, kLeastGain * current.median_ms, kLeastGainMs});
 }
 

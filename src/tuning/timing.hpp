@@ -19,8 +19,8 @@ struct Timing {
   double noise_ms() const;
 };
 
-/// The one rule for whether a rival is faster: by more than the noise, and by enough to matter.
-bool is_faster(const Timing& rival, const Timing& current);
+/// The one rule for whether a candidate is faster: by more than the noise, and by enough to matter.
+bool is_faster(const Timing& candidate, const Timing& current);
 
 inline double median(std::vector<double> values) { return Timing::of(std::move(values)).median_ms; }
 

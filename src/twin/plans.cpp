@@ -50,7 +50,7 @@ std::optional<LaunchPlan> plan_in_form(Request request, TwinForm form) {
 }
 
 std::optional<LaunchPlan> forced_plan(Request request, TwinForm form) {
-  request.stock_shapes_only = true;  // So one compile serves the twin at every size.
+  request.reusable_shapes_only = true;  // So one compile serves the twin at every size.
   request.tuning_may_replace_local = false;
   if (form == TwinForm::none) {
     const std::vector<TwinForm> forms = forms_to_tune(request);

@@ -41,8 +41,8 @@ BOOST_AUTO_TEST_CASE(after_a_warm_up_new_sizes_keep_to_its_shapes) {
   std::vector<Plan> plans(
       warm_up_plans(session.queue(), kernel.get(), 900000, 1100000, nullptr, 0));
   warm_up_plans(session.queue(), kernel.get(), 900000, 1100000, plans.data(), plans.size());
-  planner::Variants compiled;
-  for (const Plan& each : plans) planner::add_variants(compiled, {each});
+  planner::CompiledShapes compiled;
+  for (const Plan& each : plans) planner::add_shapes(compiled, {each});
   const bool compiles =
       runtime::query_device(runtime::loader(), session.device()).driver->compiles_each_shape();
   for (const std::size_t size : {900001, 1000000, 1048576, 1099999}) {

@@ -105,23 +105,23 @@ BOOST_AUTO_TEST_CASE(a_loop_keeps_the_drivers_long_rows_though_they_are_not_whol
   }
 }
 
-BOOST_AUTO_TEST_CASE(stock_shapes_serve_every_size) {
+BOOST_AUTO_TEST_CASE(reusable_shapes_serve_every_size) {
   for (std::size_t size = 1; size < 30000000; size = size * 11 / 10 + 1) {
     for (const Range range : {Range(size), Range(size, 1009), Range(13, size, 7)}) {
       const LaunchPlan plan =
           planner::choose({cpu(), kernel_that_is(Verdict::splittable), range, {}, false, true});
-      BOOST_TEST_REQUIRE(planner::is_stock(plan));
+      BOOST_TEST_REQUIRE(planner::is_reusable(plan));
     }
   }
 }
 
-BOOST_AUTO_TEST_CASE(nearby_sizes_of_a_light_kernel_share_one_stock_shape) {
+BOOST_AUTO_TEST_CASE(nearby_sizes_of_a_light_kernel_share_one_reusable_shape) {
   model::Kernel light = with_accesses(Verdict::splittable, kRowMajor, kRowMajor);
   light.work.accesses[0].count = 2;
   for (std::size_t size = 900001; size < 1100000; size += 1999) {
     const LaunchPlan plan = planner::choose({cpu(), light, size, {}, false, true});
     BOOST_TEST_REQUIRE((plan.local[0] == 1024 || plan.strategy == Strategy::plain));
-    BOOST_TEST_REQUIRE(planner::is_stock(plan));
+    BOOST_TEST_REQUIRE(planner::is_reusable(plan));
   }
 }
 
@@ -148,7 +148,7 @@ BOOST_AUTO_TEST_CASE(a_remainder_that_happens_to_be_round_costs_no_compile) {
   const model::Device device = cpu();
   const model::Kernel kernel = kernel_that_is(Verdict::splittable);
   planner::Request request{device, kernel, 1000 * 1024 + 16};
-  request.stock_shapes_only = true;
+  request.reusable_shapes_only = true;
   BOOST_TEST(planner::choose(request).pieces[1].local[0] == 1);
 }
 

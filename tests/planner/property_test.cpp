@@ -208,7 +208,7 @@ BOOST_AUTO_TEST_CASE(a_given_or_required_local_size_is_kept_and_at_most_padded_t
     BOOST_TEST_CONTEXT("seed " << seed) {
       const LaunchPlan plan = planner::choose(request);
       require(planner::is_safe(request, plan), "is_safe refuses it");
-      require(planner::ranked(request).empty() && !planner::may_tune(request), "it has rivals");
+      require(planner::ranked(request).empty() && !planner::may_tune(request), "it has candidates");
       if (plan.strategy == Strategy::plain) continue;
       ++padded;
       require(plan.strategy == Strategy::pad && plan.local == local, "the local size changed");

@@ -20,11 +20,11 @@ BOOST_AUTO_TEST_CASE(no_size_in_the_span_needs_a_shape_that_was_not_compiled) {
   for (const Verdict verdict : {Verdict::splittable, Verdict::guarded}) {
     const model::Kernel kernel = kernel_that_is(verdict);
     for (const auto& [least, most] : spans) {
-      planner::Variants compiled;
+      planner::CompiledShapes compiled;
       for (const LaunchPlan& plan : planner::warm_up_plans({device, kernel, least}, most)) {
         BOOST_TEST(planner::is_in_span(plan.range, least, most));
         BOOST_TEST(planner::count_missing(compiled, plan) > 0);
-        planner::add_variants(compiled, plan);
+        planner::add_shapes(compiled, plan);
       }
       planner::Request request{device, kernel, least};
       request.compiled = &compiled;

@@ -11,8 +11,8 @@ namespace {
 // H100 and PoCL. It keeps a small saving on a small launch from looking like a large ratio.
 constexpr double kRoundTripNs = 10000;
 
-// The launches of a burst share one round trip.
-constexpr double kLaunchesInBurst = 16;
+// The launches of a batch share one round trip.
+constexpr double kLaunchesInBatch = 16;
 
 double piece_ns(const Device& device, const Kernel& kernel, const Range& range,
                 const Piece& piece) {
@@ -46,7 +46,7 @@ double busy_share(const Device& device, const Kernel& kernel, const LaunchPlan& 
 }  // namespace
 
 // A piece never starts before the one before it has ended. On its own, a launch hides the enqueue
-// of each piece behind the one before. In a burst the host and the device work side by side all the
+// of each piece behind the one before. In a batch the host and the device work side by side all the
 // time, and the slower of them sets the pace.
 Times predicted_times(const Device& device, const Kernel& kernel, const LaunchPlan& plan) {
   const Driver& driver = *device.driver;
@@ -63,7 +63,7 @@ Times predicted_times(const Device& device, const Kernel& kernel, const LaunchPl
   }
   const double search = search_ns(device, plan);
   const double host_ns = search + plan.piece_count * driver.enqueue_ns;
-  return {kRoundTripNs + search + end, kRoundTripNs / kLaunchesInBurst + std::max(host_ns, busy_ns),
+  return {kRoundTripNs + search + end, kRoundTripNs / kLaunchesInBatch + std::max(host_ns, busy_ns),
           busy_ns};
 }
 
@@ -82,7 +82,7 @@ Times least_times(const Device& device, double groups, unsigned piece_count) {
     return std::max(pieces * driver.enqueue_ns, pieces * driver.gap_ns + starts_ns);
   };
   return {kRoundTripNs + least_ns(piece_count - 1),
-          kRoundTripNs / kLaunchesInBurst + least_ns(piece_count), starts_ns};
+          kRoundTripNs / kLaunchesInBatch + least_ns(piece_count), starts_ns};
 }
 
 std::size_t waves_per_group(const Device& device, const Kernel& kernel, const Extent& local) {

@@ -15,14 +15,14 @@ double gpu_piece_ns(const Device& device, const Kernel& kernel, const Range& ran
 
 struct Times {
   double alone_ns = 0;     ///< From the first enqueue to the end of the last piece.
-  double in_burst_ns = 0;  ///< For each of many launches that the host does not wait between.
+  double in_batch_ns = 0;  ///< For each of many launches that the host does not wait between.
   double busy_ns = 0;      ///< The device's own part of either.
 
   /// One figure to rank plans by. Work that is hidden behind the host's counts a little too, since
   /// it would show if the kernel were heavier than it seems.
   double ranking_ns() const {
     constexpr double kHiddenWorkShare = 0.1;
-    return (alone_ns + in_burst_ns) / 2 + kHiddenWorkShare * busy_ns;
+    return (alone_ns + in_batch_ns) / 2 + kHiddenWorkShare * busy_ns;
   }
 };
 
@@ -33,7 +33,7 @@ Times predicted_times(const Device& device, const Kernel& kernel, const LaunchPl
 double predicted_ns(const Device& device, const Kernel& kernel, const LaunchPlan& plan);
 
 /// The same, less the costs that are too unsure to claim a gain on. The strides must be certain.
-double believed_ns(const Device& device, const Kernel& kernel, const LaunchPlan& plan);
+double discounted_ns(const Device& device, const Kernel& kernel, const LaunchPlan& plan);
 
 /// How many rows keep a line each in a CPU's first-level cache, if they run along `unit_dim`.
 std::size_t rows_in_cache(const Range& range, unsigned unit_dim);
@@ -41,7 +41,7 @@ std::size_t rows_in_cache(const Range& range, unsigned unit_dim);
 /// A lower bound that is quick to compute: no plan with this many groups and pieces is faster.
 Times least_times(const Device& device, double groups, unsigned piece_count);
 
-/// Wavefronts in one group on a GPU. On a CPU, passes of the vector loop and of its scalar tail.
+/// Wavefronts in one group on a GPU. On a CPU, iterations of the vector loop and its scalar tail.
 std::size_t waves_per_group(const Device& device, const Kernel& kernel, const Extent& local);
 
 /// The same, over all the groups of a plan. It stops at kNoLimit.

@@ -123,9 +123,9 @@ double cpu_piece_ns(const Device& device, const Kernel& kernel, const Range& ran
   const auto items = static_cast<double>(volume(piece.local));
   const unsigned inner = inner_dim(device, kernel, piece.local);
   const double rows = items / static_cast<double>(piece.local[inner]);
-  const auto passes = static_cast<double>(waves_per_group(device, kernel, piece.local));
+  const auto iterations = static_cast<double>(waves_per_group(device, kernel, piece.local));
   const bool is_serial = kernel.work.is_serial && !device.driver->masks_lanes;
-  const double steps = is_serial ? rows * serial_steps(device, piece.local[inner]) : passes;
+  const double steps = is_serial ? rows * serial_steps(device, piece.local[inner]) : iterations;
 
   double group_ns = device.driver->group_ns + (items > 1 ? kLoopNs : 0) + rows * kRowNs +
                     steps * kernel.work.operations * kOperationNs;

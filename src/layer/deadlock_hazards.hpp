@@ -10,9 +10,9 @@
 
 namespace ndfit::layer {
 
-class Blockers {
+class DeadlockHazards {
  public:
-  explicit Blockers(const runtime::OpenCl& cl) : cl_(cl) {}
+  explicit DeadlockHazards(const runtime::OpenCl& cl) : cl_(cl) {}
 
   // These stand in for OpenCL's functions.
   using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);

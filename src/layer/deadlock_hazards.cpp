@@ -1,4 +1,4 @@
-#include "layer/blockers.hpp"
+#include "layer/deadlock_hazards.hpp"
 
 #include <thread>
 
@@ -18,7 +18,7 @@ constexpr std::chrono::microseconds kTimeBetweenLooks{200};
 thread_local unsigned callback_depth = 0;
 
 struct WrappedCallback {
-  Blockers::EventCallback callback;
+  DeadlockHazards::EventCallback callback;
   void* data;
   std::atomic<long>& pending;
 };
@@ -33,20 +33,20 @@ void CL_CALLBACK call_wrapped(cl_event event, cl_int status, void* data) {
 
 }  // namespace
 
-cl_event Blockers::create_user_event(cl_context context, cl_int* code) {
+cl_event DeadlockHazards::create_user_event(cl_context context, cl_int* code) {
   cl_event event = cl_.clCreateUserEvent(context, code);
   if (event != nullptr) ++pending_user_events_;
   return event;
 }
 
-cl_int Blockers::set_user_event_status(cl_event event, cl_int status) {
+cl_int DeadlockHazards::set_user_event_status(cl_event event, cl_int status) {
   const cl_int code = cl_.clSetUserEventStatus(event, status);
   if (code == CL_SUCCESS) --pending_user_events_;
   return code;
 }
 
-cl_int Blockers::set_event_callback(cl_event event, cl_int status, EventCallback callback,
-                                    void* data) {
+cl_int DeadlockHazards::set_event_callback(cl_event event, cl_int status, EventCallback callback,
+                                           void* data) {
   if (callback == nullptr) return cl_.clSetEventCallback(event, status, callback, data);
   auto* wrapped = new (std::nothrow) WrappedCallback{callback, data, pending_callbacks_};
   if (wrapped == nullptr) return CL_OUT_OF_HOST_MEMORY;
@@ -62,9 +62,9 @@ cl_int Blockers::set_event_callback(cl_event event, cl_int status, EventCallback
   return code;
 }
 
-bool Blockers::is_in_callback() { return callback_depth > 0; }
+bool DeadlockHazards::is_in_callback() { return callback_depth > 0; }
 
-bool Blockers::wait_for_what_precedes(const runtime::Call& call) const {
+bool DeadlockHazards::wait_for_what_precedes(const runtime::Call& call) const {
   if (pending_user_events_ > 0 || has_native_kernels_) return false;
   cl_event marker = nullptr;
   if (cl_.clEnqueueMarker(call.queue, &marker) != CL_SUCCESS) return false;
@@ -75,7 +75,7 @@ bool Blockers::wait_for_what_precedes(const runtime::Call& call) const {
          wait_until([this] { return pending_callbacks_ == 0; });
 }
 
-bool Blockers::wait_for(cl_event event) const {
+bool DeadlockHazards::wait_for(cl_event event) const {
   using runtime::query;
   if (auto* queue = query<cl_command_queue>(cl_.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
     runtime::check(cl_.clFlush(queue));
@@ -87,7 +87,7 @@ bool Blockers::wait_for(cl_event event) const {
 }
 
 // It polls, since another thread may yet put a user event in the way.
-bool Blockers::wait_until(const std::function<bool()>& is_done) const {
+bool DeadlockHazards::wait_until(const std::function<bool()>& is_done) const {
   for (const auto elapsed_ms = tuning::started_clock(); !is_done();) {
     const double patience_ms = pending_callbacks_ > 0 ? kPatienceWithCallbacksMs : kPatienceMs;
     if (pending_user_events_ > 0 || elapsed_ms() > patience_ms) return false;

@@ -8,11 +8,11 @@
 
 namespace ndfit::runtime {
 
-/// A cache in front of a locked table, for the launches that ndfit leaves alone. On a GPU each lock
-/// would add half a percent to their time. Any thread may read it at any moment, but writers must
-/// hold a lock. A key is never zero, and a newer one may push it out.
+/// A direct-mapped cache in front of a locked table, for the launches that ndfit leaves alone. On a
+/// GPU each lock would add half a percent to their time. Any thread may read it at any moment, but
+/// writers must hold a lock. A key is never zero, and a newer one may push it out.
 template <typename Value>
-class Recent {
+class SeqlockCache {
  public:
   /// A value of zero stands for a missing key.
   Value find(std::uint64_t key) const {

@@ -11,17 +11,17 @@
 namespace ndfit::planner {
 
 /// What PoCL compiles a kernel again for. Its cache names these "64-1-1-goffs0-smallgrid".
-struct Variant {
+struct CompiledShape {
   static constexpr std::size_t kLeastWideGrid = 65535;
 
-  explicit Variant(const Piece& piece, TwinForm form = TwinForm::none) : twin_form(form) {
+  explicit CompiledShape(const Piece& piece, TwinForm form = TwinForm::none) : twin_form(form) {
     if (has_one_thread_per_group(form)) return;
     local = piece.local;
     has_offset = is_set(piece.offset);
     is_wide = *std::max_element(piece.global.begin(), piece.global.end()) >= kLeastWideGrid;
   }
 
-  bool operator<(const Variant& other) const {
+  bool operator<(const CompiledShape& other) const {
     return std::tie(local, twin_form, has_offset, is_wide) <
            std::tie(other.local, other.twin_form, other.has_offset, other.is_wide);
   }
@@ -32,35 +32,35 @@ struct Variant {
   bool is_wide = false;
 };
 
-using Variants = std::set<Variant>;
+using CompiledShapes = std::set<CompiledShape>;
 
-inline std::size_t count_missing(const Variants& variants, const LaunchPlan& plan) {
+inline std::size_t count_missing(const CompiledShapes& shapes, const LaunchPlan& plan) {
   const Pieces pieces(plan);
   return std::count_if(pieces.begin(), pieces.end(), [&](const Piece& piece) {
-    return variants.count(Variant(piece, plan.twin_form)) == 0;
+    return shapes.count(CompiledShape(piece, plan.twin_form)) == 0;
   });
 }
 
-inline void add_variants(Variants& variants, const LaunchPlan& plan) {
-  for (const Piece& piece : Pieces(plan)) variants.emplace(piece, plan.twin_form);
+inline void add_shapes(CompiledShapes& shapes, const LaunchPlan& plan) {
+  for (const Piece& piece : Pieces(plan)) shapes.emplace(piece, plan.twin_form);
 }
 
 /// To save compiles, ndfit keeps where it can to a few reusable shapes, which serve every size.
 /// Each is a straight run of this many items along one dimension.
-inline constexpr std::array<std::size_t, 6> kStockRuns{1, 16, 64, 256, 1024, 4096};
+inline constexpr std::array<std::size_t, 6> kReusableRuns{1, 16, 64, 256, 1024, 4096};
 
-inline bool is_stock(const Extent& local) {
+inline bool is_reusable(const Extent& local) {
   const std::size_t run = *std::max_element(local.begin(), local.end());
   return run == volume(local) &&
-         std::find(kStockRuns.begin(), kStockRuns.end(), run) != kStockRuns.end();
+         std::find(kReusableRuns.begin(), kReusableRuns.end(), run) != kReusableRuns.end();
 }
 
 /// Its remainders must run in groups of one, since only that shape fits any remainder.
-inline bool is_stock(const LaunchPlan& plan) {
+inline bool is_reusable(const LaunchPlan& plan) {
   for (unsigned i = 1; i < plan.piece_count; ++i) {
     if (volume(plan.pieces[i].local) != 1) return false;
   }
-  return is_stock(plan.pieces[0].local);
+  return is_reusable(plan.pieces[0].local);
 }
 
 }  // namespace ndfit::planner

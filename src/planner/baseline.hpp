@@ -1,4 +1,4 @@
-// The launch as written is the champion. This decides whether another plan may replace it before
+// The launch as written is the baseline. This decides whether another plan may replace it before
 // anything has been measured.
 #pragma once
 
@@ -8,26 +8,26 @@
 
 namespace ndfit::planner {
 
-class Champion {
+class Baseline {
  public:
   /// The arguments are borrowed.
-  Champion(const Request& request, const Candidates& candidates, const model::Orders& orders);
+  Baseline(const Request& request, const Candidates& candidates, const model::Orders& orders);
 
   /// Whether the plan gains enough in this one order to outweigh the errors of the model.
   bool is_clearly_beaten_in(unsigned order, const LaunchPlan& plan) const;
 
   /// Whether it does so in every order, repays its compiles, and loses nothing if the kernel is
-  /// lighter or heavier than it seems, or is launched in bursts.
-  bool yields_to(const LaunchPlan& plan) const;
+  /// lighter or heavier than it seems, or is launched in batches.
+  bool is_beaten_by(const LaunchPlan& plan) const;
 
  private:
   /// The ways in which the scan's estimate of a work-item may be wrong.
   enum Doubt : unsigned { kLighter, kHeavierInVectors, kHeavierInScalars, kDoubtCount };
 
-  struct Standing {
+  struct Prediction {
     bool is_trusted = false;  ///< No prediction is sure enough to replace it.
     model::Times times;
-    double believed_ns = 0;  ///< Its time alone, less what is too unsure to claim a gain on.
+    double discounted_ns = 0;  ///< Its time alone, less what is too unsure to claim a gain on.
     std::array<model::Times, kDoubtCount> times_in_doubt;
   };
 
@@ -36,8 +36,8 @@ class Champion {
 
   const Request& request_;
   const model::Orders& orders_;
-  bool may_have_hidden_skill_;
-  std::array<Standing, model::Orders::kMost> standings_;
+  bool driver_may_do_better_;
+  std::array<Prediction, model::Orders::kMost> predictions_;
 };
 
 }  // namespace ndfit::planner

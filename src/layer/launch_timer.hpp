@@ -9,24 +9,24 @@
 namespace ndfit::layer {
 
 /// One launch's times on the device, in milliseconds.
-struct Reading {
+struct DeviceTimes {
   double run_ms = 0;    ///< From the start of the first piece to the end of the last.
   double total_ms = 0;  ///< The same from the moment that nothing held it back, with any compile.
   double least_ms = 0;  ///< Of the last piece alone, which no compile can be part of.
 };
 
-class Stopwatch {
+class LaunchTimer {
  public:
   /// It is not called if the launch has no time.
-  using Deliver = std::function<void(const Reading&)>;
+  using Deliver = std::function<void(const DeviceTimes&)>;
 
   /// The arguments are borrowed.
-  Stopwatch(runtime::Launcher& launcher, Queues& queues) : launcher_(launcher), queues_(queues) {}
+  LaunchTimer(runtime::Launcher& launcher, Queues& queues) : launcher_(launcher), queues_(queues) {}
 
   /// Finds a clock for one launch, and keeps it running until the launch has been enqueued.
   class Start {
    public:
-    Start(Stopwatch& stopwatch, cl_command_queue queue) noexcept;
+    Start(LaunchTimer& timer, cl_command_queue queue) noexcept;
     Start(const Start&) = delete;
     Start& operator=(const Start&) = delete;
     ~Start();
@@ -38,10 +38,10 @@ class Stopwatch {
     cl_command_queue queue_;
     bool has_clock_ = false;
     bool has_switched_ = false;
-    std::array<std::optional<runtime::Gates::Pass>, 3> passes_;
+    std::array<std::optional<runtime::HandleLocks::Lock>, 3> locks_;
   };
 
-  void watch(runtime::Receipt receipt, Deliver deliver);
+  void watch(runtime::Receipt result, Deliver deliver);
 
   /// Delivers the times of the launches that have ended. It costs nothing if none is watched.
   void collect() noexcept {
@@ -62,7 +62,7 @@ class Stopwatch {
   static constexpr std::size_t kMaxWatched = 512;
 
   struct Watched {
-    runtime::Receipt receipt;
+    runtime::Receipt result;
     Deliver deliver;
   };
 

@@ -31,7 +31,7 @@ bool is_kept(const model::Device& device, const model::Kernel& kernel, const Ran
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(champion)
+BOOST_AUTO_TEST_SUITE(baseline)
 
 BOOST_AUTO_TEST_CASE(an_unknown_order_keeps_a_shape_that_suits_any_one_order) {
   for (const Range range : {Range(4000, 3000), Range(2048, 1024), Range(256, 256, 256)}) {
@@ -87,30 +87,30 @@ BOOST_AUTO_TEST_CASE(no_change_is_predicted_to_lose_in_any_order_at_either_pace)
       const model::Times plain =
           model::predicted_times(device, truth, planner::plain({device, truth, range}));
       BOOST_TEST_REQUIRE(own.alone_ns < plain.alone_ns, to_text(range.size, 3));
-      BOOST_TEST_REQUIRE(own.in_burst_ns < 1.04 * plain.in_burst_ns, to_text(range.size, 3));
+      BOOST_TEST_REQUIRE(own.in_batch_ns < 1.04 * plain.in_batch_ns, to_text(range.size, 3));
     }
   }
   BOOST_TEST(changes > 50);
 }
 
-BOOST_AUTO_TEST_CASE(the_rivals_of_an_unknown_order_start_with_the_best_of_each) {
+BOOST_AUTO_TEST_CASE(the_candidates_of_an_unknown_order_start_with_the_best_of_each) {
   const Range range(160, 150, 140);
   for (const model::Device& device : {cpu(), gpu()}) {
     const model::Kernel kernel = light(kUnknownOrder);
-    const auto rivals = planner::ranked({device, kernel, range});
+    const auto candidates = planner::ranked({device, kernel, range});
     for (unsigned d = 0; d < 3; ++d) {
       const auto best = planner::ranked({device, model::contiguous_along(kernel, d), range});
-      BOOST_TEST(local_of(rivals.at(d)) == local_of(best.at(0)));
+      BOOST_TEST(local_of(candidates.at(d)) == local_of(best.at(0)));
     }
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_burst_pays_for_every_enqueue_of_a_split) {
+BOOST_AUTO_TEST_CASE(a_batch_pays_for_every_enqueue_of_a_split) {
   const model::Device device = gpu();
   const model::Kernel kernel = on_nvidia(light(kRowMajor));
   const planner::Request request{device, kernel, {1366, 769}};
   const LaunchPlan split = planner::with_local(request, {256, 1, 1}).value();
-  BOOST_TEST(model::predicted_times(device, kernel, split).in_burst_ns >=
+  BOOST_TEST(model::predicted_times(device, kernel, split).in_batch_ns >=
              2 * device.driver->enqueue_ns);
   BOOST_TEST(planner::choose(request).piece_count == 1);
 }

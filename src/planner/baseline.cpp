@@ -1,4 +1,4 @@
-#include "planner/champion.hpp"
+#include "planner/baseline.hpp"
 
 #include <algorithm>
 
@@ -30,7 +30,7 @@ constexpr std::size_t kStarvedShareDivisor = 4;
 constexpr std::size_t kLeastAssumedLanes = 16;
 
 // A driver whose rule is unknown may find a good shape, unless the range allows it none.
-bool may_have_hidden_skill(const Request& request, const Candidates& candidates) {
+bool driver_may_do_better(const Request& request, const Candidates& candidates) {
   const model::Device& device = request.device;
   if (device.driver->null_rule_is_known || is_set(request.options.local)) return false;
   if (device.non_uniform_groups && request.kernel.non_uniform_groups) return true;
@@ -49,33 +49,33 @@ bool is_trusted(const model::Device& device, const model::Kernel& kernel, const 
   return busy_share * kUnmeasuredGain > 1;
 }
 
-bool loses(const model::Times& plan, const model::Times& champion) {
-  return plan.alone_ns > kToleratedLoss * champion.alone_ns ||
-         plan.in_burst_ns > kToleratedLoss * champion.in_burst_ns;
+bool loses(const model::Times& plan, const model::Times& baseline) {
+  return plan.alone_ns > kToleratedLoss * baseline.alone_ns ||
+         plan.in_batch_ns > kToleratedLoss * baseline.in_batch_ns;
 }
 
 }  // namespace
 
-Champion::Champion(const Request& request, const Candidates& candidates,
+Baseline::Baseline(const Request& request, const Candidates& candidates,
                    const model::Orders& orders)
     : request_(request),
       orders_(orders),
-      may_have_hidden_skill_(may_have_hidden_skill(request, candidates)) {
+      driver_may_do_better_(driver_may_do_better(request, candidates)) {
   for (unsigned order = 0; order < orders.size(); ++order) {
     // A driver's compiler may see the order that the scan could not, and choose by it.
     const LaunchPlan plain = candidates.plain(orders[order]);
-    Standing& standing = standings_[order];
-    standing.is_trusted = is_trusted(request.device, orders[order], plain);
-    standing.times = model::predicted_times(request.device, orders[order], plain);
-    standing.believed_ns = model::believed_ns(request.device, orders[order], plain);
+    Prediction& prediction = predictions_[order];
+    prediction.is_trusted = is_trusted(request.device, orders[order], plain);
+    prediction.times = model::predicted_times(request.device, orders[order], plain);
+    prediction.discounted_ns = model::discounted_ns(request.device, orders[order], plain);
     for (unsigned doubt = 0; doubt < kDoubtCount; ++doubt) {
-      standing.times_in_doubt[doubt] =
+      prediction.times_in_doubt[doubt] =
           model::predicted_times(request.device, in_doubt(orders[order], doubt), plain);
     }
   }
 }
 
-model::Kernel Champion::in_doubt(model::Kernel kernel, unsigned doubt) const {
+model::Kernel Baseline::in_doubt(model::Kernel kernel, unsigned doubt) const {
   model::Work& work = kernel.work;
   if (doubt == kLighter) {
     // On a CPU, an idle core costs a long loop half of its speed, and a split costs a short one
@@ -94,34 +94,34 @@ model::Kernel Champion::in_doubt(model::Kernel kernel, unsigned doubt) const {
   return kernel;
 }
 
-// Stock shapes are shared by all of a kernel's sizes, and a warm-up has paid for its own.
-double Champion::least_saving_ns(const LaunchPlan& plan) const {
+// Reusable shapes are shared by all of a kernel's sizes, and a warm-up has paid for its own.
+double Baseline::least_saving_ns(const LaunchPlan& plan) const {
   constexpr double kNsPerMs = 1e6;
-  if (request_.stock_shapes_only || request_.compiled != nullptr) return 0;
+  if (request_.reusable_shapes_only || request_.compiled != nullptr) return 0;
   const double more_compiles = plan.piece_count - 1;
   return more_compiles * request_.device.driver->compile_ms * kNsPerMs / kLaunchesToRepayCompile;
 }
 
-bool Champion::is_clearly_beaten_in(unsigned order, const LaunchPlan& plan) const {
-  if (may_have_hidden_skill_ || standings_[order].is_trusted) return false;
+bool Baseline::is_clearly_beaten_in(unsigned order, const LaunchPlan& plan) const {
+  if (driver_may_do_better_ || predictions_[order].is_trusted) return false;
   const model::Device& device = request_.device;
   const double least_gain =
       device.has_measured_costs() ? *device.driver->least_gain : kUnmeasuredGain;
-  return standings_[order].believed_ns >=
-         least_gain * model::believed_ns(device, orders_[order], plan);
+  return predictions_[order].discounted_ns >=
+         least_gain * model::discounted_ns(device, orders_[order], plan);
 }
 
-bool Champion::yields_to(const LaunchPlan& plan) const {
+bool Baseline::is_beaten_by(const LaunchPlan& plan) const {
   const model::Device& device = request_.device;
   for (unsigned order = 0; order < orders_.size(); ++order) {
     if (!is_clearly_beaten_in(order, plan)) return false;
-    const Standing& standing = standings_[order];
+    const Prediction& prediction = predictions_[order];
     const model::Times own = model::predicted_times(device, orders_[order], plan);
-    if (loses(own, standing.times)) return false;
-    if (standing.times.alone_ns - own.alone_ns < least_saving_ns(plan)) return false;
+    if (loses(own, prediction.times)) return false;
+    if (prediction.times.alone_ns - own.alone_ns < least_saving_ns(plan)) return false;
     for (unsigned doubt = 0; doubt < kDoubtCount; ++doubt) {
       if (loses(model::predicted_times(device, in_doubt(orders_[order], doubt), plan),
-                standing.times_in_doubt[doubt])) {
+                prediction.times_in_doubt[doubt])) {
         return false;
       }
     }

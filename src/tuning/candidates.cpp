@@ -1,4 +1,4 @@
-#include "tuning/rivals.hpp"
+#include "tuning/candidates.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -110,7 +110,8 @@ void add_far_apart(std::vector<LaunchPlan>& plans, std::vector<LaunchPlan> other
 
 }  // namespace
 
-std::vector<LaunchPlan> first_rivals(const Request& request, const std::vector<TwinForm>& forms) {
+std::vector<LaunchPlan> first_candidates(const Request& request,
+                                         const std::vector<TwinForm>& forms) {
   std::vector<std::vector<LaunchPlan>> lists{favourites(request, TwinForm::none)};
   // Where each shape costs a compile, only a twin that takes its shape as an argument tries them
   // all.

@@ -1,9 +1,9 @@
-#include "runtime/gate.hpp"
+#include "runtime/handle_locks.hpp"
 
 namespace ndfit::runtime {
 namespace {
 
-// How long to wait for a gate. An enqueue takes far less, so whoever holds it longer is in a
+// How long to wait for a lock. An enqueue takes far less, so whoever holds it longer is in a
 // blocking call, which may take any time.
 constexpr std::chrono::milliseconds kPatience{2};
 
@@ -14,11 +14,11 @@ using Clock = std::chrono::steady_clock;
 
 }  // namespace
 
-void Gates::Pass::enter(Mode mode) {
+void HandleLocks::Lock::enter(Mode mode) {
   std::unique_lock lock(stripe_.mutex);
-  if (is_exclusive_) ++stripe_.exclusive_passes;
+  if (is_exclusive_) ++stripe_.exclusive_locks;
   if (mode == Mode::exclusive_if_soon && must_wait()) {
-    // A thread that holds the gate exclusively only enqueues, so the wait for it is always short.
+    // A thread that holds the lock exclusively only enqueues, so the wait for it is always short.
     is_exclusive_ = false;
     wait(lock, Clock::time_point::max());
     is_exclusive_ = true;
@@ -26,30 +26,30 @@ void Gates::Pass::enter(Mode mode) {
   }
   if (is_exclusive_ && mode != Mode::exclusive && must_wait()) {
     is_exclusive_ = false;
-    --stripe_.exclusive_passes;
+    --stripe_.exclusive_locks;
   }
   wait(lock, Clock::time_point::max());
   next_ = stripe_.holders;
   stripe_.holders = this;
 }
 
-void Gates::Pass::wait(std::unique_lock<std::mutex>& lock, Clock::time_point until) {
+void HandleLocks::Lock::wait(std::unique_lock<std::mutex>& lock, Clock::time_point until) {
   while (must_wait() && Clock::now() < until) stripe_.freed.wait_for(lock, kTimeBetweenLooks);
 }
 
-void Gates::Pass::leave() {
+void HandleLocks::Lock::leave() {
   const std::lock_guard lock(stripe_.mutex);
-  if (is_exclusive_) --stripe_.exclusive_passes;
-  Pass** link = &stripe_.holders;
+  if (is_exclusive_) --stripe_.exclusive_locks;
+  Lock** link = &stripe_.holders;
   while (*link != this) link = &(*link)->next_;
   *link = next_;
   stripe_.freed.notify_all();
 }
 
-bool Gates::Pass::must_wait() const {
+bool HandleLocks::Lock::must_wait() const {
   const bool is_held_quickly = handle_ != nullptr && stripe_.quick_handle == handle_;
   if (is_exclusive_ && is_held_quickly && stripe_.quick_thread.load() != thread_) return true;
-  for (const Pass* holder = stripe_.holders; holder != nullptr; holder = holder->next_) {
+  for (const Lock* holder = stripe_.holders; holder != nullptr; holder = holder->next_) {
     if (holder->handle_ == handle_ && holder->thread_ != thread_ &&
         (is_exclusive_ || holder->is_exclusive_)) {
       return true;

@@ -12,7 +12,7 @@ namespace ndfit::runtime {
 
 /// A reader-writer lock for every OpenCL handle, with no table of handles and no allocation.
 /// A thread never blocks itself, since a driver may run a callback inside an enqueue.
-class Gates {
+class HandleLocks {
   struct Stripe;
 
  public:
@@ -25,20 +25,20 @@ class Gates {
     exclusive_if_free,
   };
 
-  class Pass {
+  class Lock {
    public:
-    Pass(Gates& gates, const void* handle, Mode mode)
-        : stripe_(gates.stripes_[reinterpret_cast<std::uintptr_t>(handle) % kStripes]),
+    Lock(HandleLocks& locks, const void* handle, Mode mode)
+        : stripe_(locks.stripes_[reinterpret_cast<std::uintptr_t>(handle) % kStripes]),
           handle_(handle),
           is_exclusive_(mode != Mode::shared),
           is_quick_(mode == Mode::shared && enter_quickly()) {
       if (!is_quick_) enter(mode);
     }
-    Pass(const Pass&) = delete;
-    Pass& operator=(const Pass&) = delete;
-    ~Pass() { is_quick_ ? leave_quickly() : leave(); }
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() { is_quick_ ? leave_quickly() : leave(); }
 
-    /// False if the wait timed out. The gate is then held in shared mode.
+    /// False if the wait timed out. The lock is then held in shared mode.
     bool is_exclusive() const { return is_exclusive_; }
 
    private:
@@ -48,7 +48,7 @@ class Gates {
         return false;
       }
       stripe_.quick_thread.store(thread_, std::memory_order_relaxed);
-      if (stripe_.exclusive_passes == 0) return true;
+      if (stripe_.exclusive_locks == 0) return true;
       leave_quickly();
       return false;
     }
@@ -67,19 +67,19 @@ class Gates {
     std::thread::id thread_ = std::this_thread::get_id();
     bool is_exclusive_;
     const bool is_quick_;
-    Pass* next_ = nullptr;
+    Lock* next_ = nullptr;
   };
 
  private:
   struct alignas(64) Stripe {
-    // One shared holder at a time needs no lock, which is all that most programs ever have.
+    // One shared holder at a time needs no mutex, which is all that most programs ever have.
     std::atomic<const void*> quick_handle{nullptr};
     std::atomic<std::thread::id> quick_thread{};
-    std::atomic<unsigned> exclusive_passes{0};  ///< Held or waited for.
+    std::atomic<unsigned> exclusive_locks{0};  ///< Held or waited for.
 
     std::mutex mutex;
     std::condition_variable freed;
-    Pass* holders = nullptr;
+    Lock* holders = nullptr;
   };
 
   static constexpr std::size_t kStripes = 61;  // a prime, as handles are aligned addresses

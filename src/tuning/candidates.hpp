@@ -9,8 +9,8 @@ namespace ndfit::tuning {
 
 /// The first plans to try, for the kernel itself and for each of these forms of its twin, which
 /// take turns. The model's favourites come first, and then shapes that it may dislike.
-std::vector<LaunchPlan> first_rivals(const planner::Request& request,
-                                     const std::vector<TwinForm>& forms);
+std::vector<LaunchPlan> first_candidates(const planner::Request& request,
+                                         const std::vector<TwinForm>& forms);
 
 /// The plans that are most like `centre`: in its own form with a length halved or doubled, and with
 /// its local size in the other forms.

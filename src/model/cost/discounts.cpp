@@ -46,7 +46,7 @@ Kernel with_free_memory(Kernel kernel) {
 
 }  // namespace
 
-double believed_ns(const Device& device, const Kernel& kernel, const LaunchPlan& plan) {
+double discounted_ns(const Device& device, const Kernel& kernel, const LaunchPlan& plan) {
   if (!device.is_cpu()) return predicted_ns(device, kernel, plan);
   if (!device.has_measured_costs()) {
     Kernel heavy = kernel;

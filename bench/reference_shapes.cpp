@@ -1,4 +1,4 @@
-#include "rivals.hpp"
+#include "reference_shapes.hpp"
 
 #include <algorithm>
 #include <numeric>
