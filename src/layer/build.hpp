@@ -19,7 +19,7 @@ struct Scanned {
 };
 
 /// What the records and the twins of all builds are made with. All of it is borrowed.
-struct Workshop {
+struct Services {
   const runtime::OpenCl& cl;
   const runtime::Settings& settings;
   const store::Results& results;
@@ -29,12 +29,12 @@ struct Workshop {
 /// One build of a program for one device. It may be used from any thread.
 class Build {
  public:
-  Build(const Workshop& workshop, cl_program program, cl_device_id device, Scanned what);
+  Build(const Services& services, cl_program program, cl_device_id device, Scanned what);
 
   /// Some programs make a new kernel object for every launch, so the build keeps the records.
   std::shared_ptr<runtime::KernelRecord> record_of(cl_kernel kernel, std::string_view name);
 
-  /// A record with no twins, for a sub-device that runs this build.
+  /// A record with no twins. The device may be a sub-device that runs this build.
   std::shared_ptr<runtime::KernelRecord> new_record(cl_kernel kernel, cl_device_id device) const;
 
   /// Makes the twins of the stored results ready, so that no launch has to.
@@ -46,12 +46,10 @@ class Build {
   const Scanned scanned;
 
  private:
-  std::shared_ptr<runtime::KernelRecord> new_record(
-      cl_kernel kernel, cl_device_id device, std::shared_ptr<const model::Device> facts) const;
   bool may_have_twins(const source::KernelScan& kernel) const;
   std::shared_ptr<runtime::Twins> twins_of(const source::KernelScan& kernel, const store::Key& key);
 
-  const Workshop& workshop_;
+  const Services& services_;
   cl_program program_;
   cl_device_id device_;
   const std::shared_ptr<const model::Device> device_facts_;

@@ -1,15 +1,13 @@
 // The OpenCL functions that the layer stands in for. Each makes the real call exactly once,
 // whatever becomes of the bookkeeping around it. Only `ndfit run --from-source` withholds one.
-#include "layer/hooks.hpp"
-
 #include <cstring>
 
-#include "layer/extensions.hpp"
+#include "layer/layer.hpp"
 
 namespace ndfit::layer {
 namespace {
 
-using runtime::Gates;
+using runtime::HandleLocks;
 using runtime::OpenCl;
 using runtime::quietly;
 using runtime::Resource;
@@ -51,9 +49,9 @@ template <typename Result, typename Handle, typename... Rest,
 struct Hook<kSlot> {
   static Result call(Handle handle, Rest... rest) { return (layer->next.*kSlot)(handle, rest...); }
 
-  static Result call_within(Gates& gates, const void* key, Handle handle, Rest... rest) {
+  static Result call_within(HandleLocks& locks, const void* key, Handle handle, Rest... rest) {
     const Result result = [&] {
-      const Gates::Pass pass(gates, key, Gates::Mode::shared);
+      const HandleLocks::Lock lock(locks, key, HandleLocks::Mode::shared);
       return call(handle, rest...);
     }();
     collect_times();  // It may have been the wait that ends the program.
@@ -61,8 +59,8 @@ struct Hook<kSlot> {
   }
 
   // Keeps a command from landing between the pieces of another thread's launch.
-  static Result CL_API_CALL gated(Handle queue, Rest... rest) {
-    return call_within(layer->launcher.gates(), queue, queue, rest...);
+  static Result CL_API_CALL locking(Handle queue, Rest... rest) {
+    return call_within(layer->launcher.locks(), queue, queue, rest...);
   }
 
   static Result CL_API_CALL waiting(Handle queue) {
@@ -103,8 +101,8 @@ struct Hook<kSlot> {
 };
 
 template <auto... kSlots>
-void gate(OpenCl& table) {
-  ((table.*kSlots = Hook<kSlots>::gated), ...);
+void lock_queue_in(OpenCl& table) {
+  ((table.*kSlots = Hook<kSlots>::locking), ...);
 }
 
 template <Resource::Kind kKind, auto... kSlots>
@@ -289,11 +287,8 @@ cl_int CL_API_CALL profiling_info(cl_event event, cl_profiling_info key, std::si
 }
 
 cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
-  cl_command_queue queue = nullptr;
-  if (count == 1 && events != nullptr && events[0] != nullptr) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle itself is the answer
-    layer->next.clGetEventInfo(events[0], CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, nullptr);
-  }
+  const bool is_one = count == 1 && events != nullptr && events[0] != nullptr;
+  cl_command_queue queue = is_one ? runtime::queue_of(layer->next, events[0]) : nullptr;
   return Hook<&OpenCl::clWaitForEvents>::call_within(layer->queues.waits, queue, count, events);
 }
 
@@ -369,17 +364,17 @@ void hook_waits(OpenCl& table) {
 // What only a rehearsal must know.
 void hook_obstacles(OpenCl& table) {
   table.clCreateUserEvent = [](auto... arguments) {
-    return layer->tuner->blockers.create_user_event(arguments...);
+    return layer->tuner->hazards.create_user_event(arguments...);
   };
   table.clSetUserEventStatus = [](auto... arguments) {
-    return layer->tuner->blockers.set_user_event_status(arguments...);
+    return layer->tuner->hazards.set_user_event_status(arguments...);
   };
   table.clSetEventCallback = [](auto... arguments) {
-    return layer->tuner->blockers.set_event_callback(arguments...);
+    return layer->tuner->hazards.set_event_callback(arguments...);
   };
   table.clEnqueueNativeKernel = [](auto... arguments) {
-    layer->tuner->blockers.note_native_kernel();
-    return Hook<&T::clEnqueueNativeKernel>::gated(arguments...);
+    layer->tuner->hazards.note_native_kernel();
+    return Hook<&T::clEnqueueNativeKernel>::locking(arguments...);
   };
   table.clSVMAlloc = [](auto... arguments) {
     layer->tuner->note_svm();
@@ -400,17 +395,18 @@ OpenCl table_through(Layer& new_layer) {
   table.clEnqueueNDRangeKernel = enqueue;
   table.clEnqueueTask = enqueue_task;
   table.clGetEventProfilingInfo = profiling_info;
-  gate<&T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueCopyBuffer,
-       &T::clEnqueueReadBufferRect, &T::clEnqueueWriteBufferRect, &T::clEnqueueCopyBufferRect,
-       &T::clEnqueueFillBuffer, &T::clEnqueueMapBuffer, &T::clEnqueueReadImage,
-       &T::clEnqueueWriteImage, &T::clEnqueueCopyImage, &T::clEnqueueFillImage,
-       &T::clEnqueueMapImage, &T::clEnqueueCopyImageToBuffer, &T::clEnqueueCopyBufferToImage,
-       &T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects, &T::clEnqueueNativeKernel,
-       &T::clEnqueueMarker, &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrier,
-       &T::clEnqueueBarrierWithWaitList, &T::clEnqueueWaitForEvents, &T::clEnqueueSVMFree,
-       &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMMap, &T::clEnqueueSVMUnmap,
-       &T::clEnqueueSVMMigrateMem, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
-       &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
+  lock_queue_in<
+      &T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueCopyBuffer,
+      &T::clEnqueueReadBufferRect, &T::clEnqueueWriteBufferRect, &T::clEnqueueCopyBufferRect,
+      &T::clEnqueueFillBuffer, &T::clEnqueueMapBuffer, &T::clEnqueueReadImage,
+      &T::clEnqueueWriteImage, &T::clEnqueueCopyImage, &T::clEnqueueFillImage,
+      &T::clEnqueueMapImage, &T::clEnqueueCopyImageToBuffer, &T::clEnqueueCopyBufferToImage,
+      &T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects, &T::clEnqueueNativeKernel,
+      &T::clEnqueueMarker, &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrier,
+      &T::clEnqueueBarrierWithWaitList, &T::clEnqueueWaitForEvents, &T::clEnqueueSVMFree,
+      &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMMap, &T::clEnqueueSVMUnmap,
+      &T::clEnqueueSVMMigrateMem, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
+      &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
   if (layer->recorder) hook_waits(table);
   if (layer->tuner) hook_obstacles(table);
   return table;

@@ -38,7 +38,8 @@ class Engine {
   // These four do what <ndfit/ndfit.hpp> says of its functions with the same names.
   LaunchPlan plan(cl_command_queue queue, cl_kernel kernel, const Range& range,
                   const Options& options) noexcept;
-  /// Of `call`, only the handles, the wait list and the event count.
+  /// Of `call`, only the handles, the wait list and the event count. The caller may have changed
+  /// any field of the plan.
   cl_int launch(Call call, const LaunchPlan& plan) noexcept;
   std::vector<LaunchPlan> warm_up_plans(cl_command_queue queue, cl_kernel kernel,
                                         const Range& least, const Range& most) noexcept;
@@ -64,10 +65,10 @@ class Engine {
     bool was_one_call = false;  ///< The driver's answer is for the whole range, not for a piece.
   };
 
-  Leave leave_for(Entrance entrance) const;
-  cl_int enqueue_found(const FoundKernel& kernel, const Call& call, Leave leave);
+  Permission permission_for(Entrance entrance) const;
+  cl_int enqueue_found(const FoundKernel& kernel, const Call& call, Permission permission);
   cl_int enqueue_mending(Attempt& attempt);
-  cl_int plan_and_run(Attempt& attempt, Leave leave);
+  cl_int plan_and_run(Attempt& attempt, Permission permission);
   cl_int launch_found(const FoundKernel& kernel, Call call, const LaunchPlan& plan);
   cl_int launch_without_record(Call call, const LaunchPlan& plan, cl_int error);
   cl_int run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison = false) noexcept;
