@@ -80,14 +80,15 @@ void describe(CLI::App& app, AdviseCommand& command) {
   source->type_name("FILE");
   add_kernel_choice(app, command.kernel);
   app.get_option("--kernel")->needs(source);
-  app.add_option("--registers", command.registers, "For each work-item")
+  app.add_option("--registers", command.resources.registers_per_item, "For each work-item")
       ->check(CLI::Range(0, 65536).description(""));
-  app.add_option("--local-mem", command.local_mem_bytes, "For each group, such as 4096 or 16K")
+  app.add_option("--local-mem", command.resources.local_mem_bytes,
+                 "For each group, such as 4096 or 16K")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->check(CLI::Range(0, 1 << 30).description(""))
       ->type_name("BYTES");
   app.add_option(
-         "--max-group", command.max_group,
+         "--max-group", command.resources.max_items_per_group,
          "The kernel's own limit of work-items in a group,\nas in CL_KERNEL_WORK_GROUP_SIZE")
       ->check(CLI::Range(1, 1 << 20).description(""))
       ->type_name("N");

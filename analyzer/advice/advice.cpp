@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "advice/launch_limits.hpp"
 #include "input/error.hpp"
 #include "model/cost/cost.hpp"
 #include "planner/planner.hpp"
@@ -79,12 +78,12 @@ std::vector<Range> find_good_sizes(const model::Device& device, const model::Ker
 
 }  // namespace
 
-Advice::Advice(const Target& on, const Subject& kernel, const Question& question)
-    : target(on), subject(kernel), range(question.range), given_local(question.local) {
+Advice::Advice(const Target& on, const AdvisedKernel& advised, const AdviceOptions& options)
+    : target(on), kernel(advised), range(options.range), given_local(options.local) {
   const model::Device& device = target.facts;
-  const model::Kernel measured = subject.with_registers();
+  const model::Kernel measured = kernel.with_registers();
   const auto shape = [&](const LaunchPlan& plan) { return shape_of(device, measured, plan); };
-  const planner::Request request{device, subject.facts, range};
+  const planner::Request request{device, kernel.facts, range};
   if (!planner::is_plannable(request)) {
     refuse("size {} is too large for the {}-bit ids of {}", to_text(range.size, range.dims),
            device.address_bits, device.name);
@@ -97,12 +96,12 @@ Advice::Advice(const Target& on, const Subject& kernel, const Question& question
   }
 
   driver = shape(planner::plain(request));
-  advice = shape(subject.tuned.choose(request));
-  good_sizes = find_good_sizes(device, subject.facts, range);
+  advice = shape(kernel.tuned.choose(request));
+  good_sizes = find_good_sizes(device, kernel.facts, range);
 
-  const Verdict verdict = subject.facts.safety.verdict;
+  const Verdict verdict = kernel.facts.safety.verdict;
   if (verdict == Verdict::splittable || verdict == Verdict::size_dependent) {
-    const LaunchPlan plan = planner::choose({device, with_guard(subject.facts), range});
+    const LaunchPlan plan = planner::choose({device, with_guard(kernel.facts), range});
     if (plan.strategy == Strategy::pad) guarded = shape(plan);
   }
 
@@ -114,7 +113,7 @@ Advice::Advice(const Target& on, const Subject& kernel, const Question& question
   planner::Request fixed{device, measured, range};
   fixed.options.local = is_set(given_local) ? given_local : measured.required_local;
   if (is_set(fixed.options.local)) problem = find_problem(fixed);
-  if (!is_set(given_local) && !problem) problem = find_problem_with_null(request);
+  if (!is_set(given_local) && !problem) problem = find_problem(request);
   if (is_set(given_local) && (!problem || problem->padding_mends_it)) {
     given = shape(problem ? rounded_up(fixed) : planner::plain(fixed));
   }
@@ -122,11 +121,11 @@ Advice::Advice(const Target& on, const Subject& kernel, const Question& question
   const std::vector<LaunchPlan> rivals = planner::ranked(request);
   if (!rivals.empty()) first_rival = rivals.front();
   for (const LaunchPlan& plan : rivals) {
-    if (runners_up.size() == question.runners_up) break;
+    if (runners_up.size() == options.runners_up) break;
     if (plan.local != advice.plan.local) runners_up.push_back(shape(plan));
   }
-  if (question.warm_up_to) {
-    warm_up = planner::warm_up_plans(request, *question.warm_up_to, subject.tuned);
+  if (options.warm_up_to) {
+    warm_up = planner::warm_up_plans(request, *options.warm_up_to, kernel.tuned);
     if (warm_up->empty()) {
       refuse("no warm-up can cover that span, as the kernel allows neither splitting nor padding");
     }

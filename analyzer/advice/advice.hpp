@@ -1,8 +1,8 @@
 // All that `ndfit advise` finds out about one size on one device.
 #pragma once
 
+#include "advice/advised_kernel.hpp"
 #include "advice/legality.hpp"
-#include "advice/subject.hpp"
 #include "model/cost/figures.hpp"
 
 namespace ndfit::analyzer {
@@ -13,7 +13,7 @@ struct Shape {
   std::vector<double> core_loads;  ///< Empty on a GPU.
 };
 
-struct Question {
+struct AdviceOptions {
   Range range;
   Extent local{};  ///< Zeros if none is given.
   std::size_t runners_up = 0;
@@ -21,10 +21,10 @@ struct Question {
 };
 
 struct Advice {
-  Advice(const Target& on, const Subject& kernel, const Question& question);
+  Advice(const Target& on, const AdvisedKernel& advised, const AdviceOptions& options);
 
   const Target& target;
-  const Subject& subject;
+  const AdvisedKernel& kernel;
   Range range;
 
   Shape driver;

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "advice/device_caveats.hpp"
-#include "advice/launch_limits.hpp"
 #include "advice/primes.hpp"
 #include "model/cost/cost.hpp"
 #include "model/cost/orders.hpp"
@@ -25,7 +23,7 @@ double busy_share(const model::Figures& figures) {
 // A dimension is named as the cause only if the driver would do better with a round size there.
 bool is_to_blame(const Advice& advice, unsigned d, std::size_t limit) {
   const model::Device& device = advice.target.facts;
-  const model::Kernel& kernel = advice.subject.facts;
+  const model::Kernel& kernel = advice.kernel.facts;
   Range round = advice.range;
   round.size[d] -= round.size[d] % floor_power_of_two(std::min(round.size[d], limit));
   const model::Figures then =
@@ -42,7 +40,7 @@ std::string cause(const Advice& advice) {
   if (plain.reason == Reason::required_size) return "The kernel requires groups of " + local;
 
   const std::size_t limit =
-      std::min(device.max_items_per_group, advice.subject.facts.max_items_per_group);
+      std::min(device.max_items_per_group, advice.kernel.facts.max_items_per_group);
   const bool is_poor = busy_share(advice.driver.figures) < kNoteworthyShare;
   std::vector<std::string> clauses;
   for (unsigned d = 0; is_poor && d < advice.range.dims; ++d) {
@@ -114,7 +112,7 @@ std::string remedy(const Advice& advice) {
 }
 
 std::string next_step(const Advice& advice) {
-  const Verdict verdict = advice.subject.facts.safety.verdict;
+  const Verdict verdict = advice.kernel.facts.safety.verdict;
   const Reason reason = advice.advice.plan.reason;
   if (advice.first_rival &&
       (reason == Reason::unsure_gain || reason == Reason::unmeasured_device)) {
@@ -128,7 +126,7 @@ std::string next_step(const Advice& advice) {
       (advice.advice.plan.piece_count > 1 || reason == Reason::no_better_divisor)) {
     return " With the guard in the kernel, one padded launch would do.";
   }
-  const auto& scan = advice.subject.scan;
+  const auto& scan = advice.kernel.scan;
   if (scan && scan->reason.cause == source::Cause::may_wait) return "";
   if (verdict == Verdict::group_dependent && advice.advice.figures.lane_use < kNoteworthyShare) {
     return " With the masking guard it could pad the range; see 'ndfit template reduce_sum'.";
@@ -136,15 +134,10 @@ std::string next_step(const Advice& advice) {
   return "";
 }
 
-std::string twin_text(const Advice& advice) {
-  return advice.twin ? " After one run with 'ndfit run --tune', a twin can pad it with no edit."
-                     : "";
-}
-
 // A kernel that sees its groups must keep the size that it was written for.
 bool keeps_given(const Advice& advice) {
   if (!advice.given) return false;
-  const model::Safety& safety = advice.subject.facts.safety;
+  const model::Safety& safety = advice.kernel.facts.safety;
   if (advice.problem && safety.verdict != Verdict::guarded) return false;
   return safety.sees_groups || busy_share(advice.given->figures) >= kNoteworthyShare;
 }
@@ -165,24 +158,26 @@ std::string array_text(const Extent& extent, unsigned dims) {
 std::string diagnose(const Advice& advice) {
   return (advice.given ? given_text(advice) : "") + cause(advice) + '.' +
          losses(advice.target.facts, advice.driver.figures) + ' ' + remedy(advice) +
-         next_step(advice) + twin_text(advice);
+         next_step(advice) +
+         (advice.twin ? " After one run with 'ndfit run --tune', a twin can pad it with no edit."
+                      : "");
 }
 
 std::vector<std::string> caveats(const Advice& advice) {
   const model::Device& device = advice.target.facts;
-  const Subject& subject = advice.subject;
+  const AdvisedKernel& kernel = advice.kernel;
   std::vector<std::string> notes;
-  if (!subject.scan) {
+  if (!kernel.scan) {
     notes.emplace_back(
         "With no --source, the kernel is taken to be splittable, with a short loop, and to walk "
         "memory along x.");
   }
-  if (device.is_cpu() && subject.scan && subject.scan->grid_stride_line != 0) {
+  if (device.is_cpu() && kernel.scan && kernel.scan->grid_stride_line != 0) {
     notes.push_back(
         "These figures do not show the cost of a grid-stride loop. " +
-        grid_stride_advice(subject.scan->grid_stride_line, subject.facts.safety.allows_passes));
+        grid_stride_advice(kernel.scan->grid_stride_line, kernel.facts.safety.allows_passes));
   }
-  for (const std::string& note : device_caveats(advice.target)) notes.push_back(note);
+  for (const std::string& note : advice.target.caveats()) notes.push_back(note);
   if (!device.driver->null_rule_is_known) {
     notes.emplace_back(
         "This driver's rule for NULL is not known, so its choice is unverified. The largest "
@@ -197,7 +192,7 @@ std::vector<std::string> caveats(const Advice& advice) {
     notes.emplace_back(
         "This device's costs were never measured, so ndfit acts only on a large gain.");
   }
-  if (!device.honours_offsets() && subject.facts.safety.verdict == Verdict::splittable) {
+  if (!device.honours_offsets() && kernel.facts.safety.verdict == Verdict::splittable) {
     notes.emplace_back(
         "This driver is not known to honour global offsets, so ndfit splits no launch on it.");
   }
@@ -209,7 +204,7 @@ std::vector<std::string> caveats(const Advice& advice) {
           *excess));
     }
   }
-  if (model::Orders(subject.facts, advice.range).size() > 1) {
+  if (model::Orders(kernel.facts, advice.range).size() > 1) {
     notes.emplace_back(
         "The source does not show which dimension is contiguous in memory, so a shape must win "
         "for each.");
@@ -217,13 +212,13 @@ std::vector<std::string> caveats(const Advice& advice) {
   if (device.driver->picks_inner_dim && advice.range.dims > 1) {
     notes.push_back(fmt::format(
         "This driver fills vectors along one dimension of its own choice, guessed to be {}.",
-        "xyz"[model::picked_inner_dim(subject.facts)]));
+        "xyz"[model::picked_inner_dim(kernel.facts)]));
   }
-  if (device.family->registers_per_lane != 0 && !subject.registers_per_item) {
+  if (device.family->registers_per_lane != 0 && !kernel.registers_per_item) {
     notes.emplace_back("Register use is unknown, so occupancy is an upper bound; see --registers.");
   }
-  if (subject.scan && !subject.is_built && subject.facts.safety.sees_groups &&
-      subject.facts.local_mem_bytes == 0) {
+  if (kernel.scan && !kernel.is_built && kernel.facts.safety.sees_groups &&
+      kernel.facts.local_mem_bytes == 0) {
     notes.emplace_back(
         "The kernel was not compiled, so its local memory is unknown; see --local-mem.");
   }
@@ -241,10 +236,7 @@ std::string grid_stride_advice(unsigned line, bool allows_passes) {
 }
 
 std::string describe(const Problem& problem, const Advice& advice) {
-  const std::string outcome = problem.outcome.empty()
-                                  ? "clEnqueueNDRangeKernel would return " + problem.error
-                                  : problem.outcome;
-  std::string text = fmt::format("The local size {}, so {}.", problem.limit, outcome);
+  std::string text = fmt::format("The local size {}, so {}.", problem.limit, problem.outcome);
   if (problem.only_needs_passing) {
     text += fmt::format(" Pass {} as the local size, or let 'ndfit run --override-local' do that.",
                         to_text(problem.legal_local.value(), advice.range.dims));
@@ -252,7 +244,7 @@ std::string describe(const Problem& problem, const Advice& advice) {
     text += fmt::format(" {} is legal.", to_text(*problem.legal_local, advice.range.dims));
   }
   if (problem.padding_mends_it) {
-    text += advice.subject.facts.safety.verdict == Verdict::guarded
+    text += advice.kernel.facts.safety.verdict == Verdict::guarded
                 ? " This kernel has the guard, so ndfit pads the range to fit."
                 : " Padding the range would mend that, but needs a guard in the kernel.";
   }
@@ -267,7 +259,7 @@ std::vector<std::string> host_code(const Advice& advice) {
     if (!local) return {};
   } else if (keeps_given(advice)) {
     local = advice.given->plan.local;
-  } else if (is_set(advice.subject.facts.required_local)) {
+  } else if (is_set(advice.kernel.facts.required_local)) {
     local = advice.driver.plan.local;
   }
   std::vector<std::string> lines{

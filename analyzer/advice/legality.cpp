@@ -2,41 +2,52 @@
 
 #include <fmt/format.h>
 
-#include "advice/launch_limits.hpp"
 #include "model/cost/occupancy.hpp"
 #include "model/drivers/null_rules.hpp"
 #include "planner/planner.hpp"
-#include "runtime/opencl.hpp"
+#include "text/numbers.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
-#define NDFIT_NAMED(code) std::pair(code, #code)
-constexpr std::array kErrorNames{NDFIT_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-                                 NDFIT_NAMED(CL_OUT_OF_RESOURCES),
-                                 NDFIT_NAMED(CL_OUT_OF_HOST_MEMORY),
-                                 NDFIT_NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
-                                 NDFIT_NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
-                                 NDFIT_NAMED(CL_INVALID_VALUE),
-                                 NDFIT_NAMED(CL_INVALID_CONTEXT),
-                                 NDFIT_NAMED(CL_INVALID_COMMAND_QUEUE),
-                                 NDFIT_NAMED(CL_INVALID_MEM_OBJECT),
-                                 NDFIT_NAMED(CL_INVALID_IMAGE_SIZE),
-                                 NDFIT_NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
-                                 NDFIT_NAMED(CL_INVALID_KERNEL),
-                                 NDFIT_NAMED(CL_INVALID_KERNEL_ARGS),
-                                 NDFIT_NAMED(CL_INVALID_WORK_DIMENSION),
-                                 NDFIT_NAMED(CL_INVALID_WORK_GROUP_SIZE),
-                                 NDFIT_NAMED(CL_INVALID_WORK_ITEM_SIZE),
-                                 NDFIT_NAMED(CL_INVALID_GLOBAL_OFFSET),
-                                 NDFIT_NAMED(CL_INVALID_EVENT_WAIT_LIST),
-                                 NDFIT_NAMED(CL_INVALID_OPERATION),
-                                 NDFIT_NAMED(CL_INVALID_GLOBAL_WORK_SIZE)};
-#undef NDFIT_NAMED
+constexpr const char* kGroupSizeError = "CL_INVALID_WORK_GROUP_SIZE (-54)";
+constexpr const char* kItemSizeError = "CL_INVALID_WORK_ITEM_SIZE (-55)";
+constexpr const char* kGlobalSizeError = "CL_INVALID_GLOBAL_WORK_SIZE (-63)";
+constexpr const char* kResourcesError = "CL_OUT_OF_RESOURCES (-5)";
 
-constexpr int kGroupSizeError = CL_INVALID_WORK_GROUP_SIZE;
-constexpr int kItemSizeError = CL_INVALID_WORK_ITEM_SIZE;
-constexpr int kResourcesError = CL_OUT_OF_RESOURCES;
+// No query of OpenCL reports the limits on a launch as a whole. For NULL, the driver's likely local
+// size is judged.
+std::optional<Problem> problem_of_whole_launch(const planner::Request& request) {
+  const model::Device& device = request.device;
+  const std::size_t most_items = device.driver->max_global_size;
+  for (unsigned d = 0; d < request.range.dims; ++d) {
+    if (request.range.size[d] <= most_items) continue;
+    Problem problem{
+        fmt::format("does not matter: {} work-items in {} exceed the driver's limit of {}",
+                    with_commas(request.range.size[d]), "xyz"[d], with_commas(most_items)),
+        kGlobalSizeError};
+    problem.outcome +=
+        ", or with NULL may not check and run a wrong range. Launch the range in parts";
+    return problem;
+  }
+
+  const LaunchPlan plain = planner::plain(request);
+  const auto excess =
+      plain.piece_count == 0 ? std::nullopt : excess_of_groups(device, plain.pieces[0]);
+  if (!excess) return std::nullopt;
+  const bool is_null = !is_set(request.options.local);
+  const std::string local = to_text(plain.local, request.range.dims);
+  const std::string limit =
+      (is_null ? "that the driver is likely to pick, " + local + ',' : local) + ' ' + *excess;
+  if (device.driver->too_many_groups == model::TooManyGroups::runs_wrongly) {
+    return Problem{limit, "no error, but wrong results",
+                   "the group ids would wrap around, and give wrong results with no error"};
+  }
+  // NVIDIA's driver ran 2x100003 with NULL, in groups of 2x1.
+  if (is_null) return std::nullopt;
+  return Problem{limit, "refused",
+                 "the launch may be refused, as users of this driver have reported"};
+}
 
 std::optional<Problem> first_problem(const planner::Request& request, bool was_refused = false) {
   const model::Device& device = request.device;
@@ -44,8 +55,8 @@ std::optional<Problem> first_problem(const planner::Request& request, bool was_r
   const Extent& local = request.options.local;
   const unsigned dims = request.range.dims;
   const std::size_t items = volume(local);
-  const auto problem = [&](int code, const std::string& what) {
-    return Problem{to_text(local, dims) + ' ' + what, error_text(code), std::nullopt};
+  const auto problem = [&](const char* error, const std::string& what) {
+    return Problem{to_text(local, dims) + ' ' + what, error};
   };
   const auto exceeds = [&](const char* whose, std::size_t limit) {
     return problem(
@@ -74,7 +85,7 @@ std::optional<Problem> first_problem(const planner::Request& request, bool was_r
   if (is_too_large && (model::has_firm_limit(device, kernel) || (was_refused && fits_the_range))) {
     return exceeds("kernel", kernel.max_items_per_group);
   }
-  if (fits_the_range) return find_crossed_limit(request);
+  if (fits_the_range) return problem_of_whole_launch(request);
   Problem ragged = problem(kGroupSizeError, "does not divide " + to_text(request.range.size, dims));
   ragged.padding_mends_it = true;
   return ragged;
@@ -92,8 +103,6 @@ std::optional<Extent> smaller_legal_local(const planner::Request& request, model
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::optional<Extent> find_legal_local(const planner::Request& request) {
   const auto if_legal = [&](const Extent& local) {
@@ -114,33 +123,36 @@ std::optional<Extent> find_legal_local(const planner::Request& request) {
   return others.empty() ? std::nullopt : if_legal(others.front().local);
 }
 
-std::optional<Problem> find_problem(const planner::Request& request) {
-  auto problem = first_problem(request);
-  if (problem) problem->legal_local = find_legal_local(request);
-  return problem;
-}
+}  // namespace
 
-std::optional<Problem> find_cause_of_refusal(const planner::Request& request) {
+std::optional<Problem> find_problem(const planner::Request& request, bool was_refused) {
   std::optional<Problem> problem;
   const Extent& required = request.kernel.required_local;
   if (is_set(request.options.local)) {
-    problem = first_problem(request, /*was_refused=*/true);
+    problem = first_problem(request, was_refused);
   } else if (is_set(required)) {
+    // OpenCL 1.2 makes NULL an error for a kernel with a required size, and 3.0 no longer does.
     problem =
         Problem{"is NULL, but the kernel has a reqd_work_group_size of " + to_text(required, 3),
-                error_text(kGroupSizeError), std::nullopt};
+                kGroupSizeError, fmt::format("most drivers would return {}", kGroupSizeError)};
+    problem->only_needs_passing = true;
+  } else if (!was_refused) {
+    problem = problem_of_whole_launch(request);
   }
   if (problem) problem->legal_local = find_legal_local(request);
   return problem;
 }
 
-std::string error_name(int code) {
-  for (const auto& [known, name] : kErrorNames) {
-    if (known == code) return name;
+std::optional<std::string> excess_of_groups(const model::Device& device, const Piece& piece) {
+  if (device.driver->too_many_groups == model::TooManyGroups::unknown) return std::nullopt;
+  const std::size_t limit = device.family->max_groups_in_y_and_z;
+  const Extent groups = groups_per_dim(piece);
+  for (unsigned d = 1; d < 3; ++d) {
+    if (groups[d] <= limit) continue;
+    return fmt::format("makes {} groups in {}, which exceeds the limit of {}",
+                       with_commas(groups[d]), "xyz"[d], with_commas(limit));
   }
-  return "an error of the driver's own";
+  return std::nullopt;
 }
-
-std::string error_text(int code) { return fmt::format("{} ({})", error_name(code), code); }
 
 }  // namespace ndfit::analyzer

@@ -1,4 +1,4 @@
-// Why a driver would refuse a local size.
+// Why a launch would be refused, or go wrong, because of its shape.
 #pragma once
 
 #include <string>
@@ -8,30 +8,21 @@
 namespace ndfit::analyzer {
 
 struct Problem {
-  std::string limit;  ///< "144x4 is 576 work-items, which exceeds the device's limit of 256"
+  std::string limit;  ///< It follows "The local size", as in "64 does not divide 1000".
   std::string error;  ///< "CL_INVALID_WORK_GROUP_SIZE (-54)"
-  std::optional<Extent> legal_local;
+  std::string outcome = "clEnqueueNDRangeKernel would return " + error;
+  std::optional<Extent> legal_local{};  ///< The best that the plain call accepts as it stands.
   bool padding_mends_it = false;
-  /// What happens, where that is not simply the error: "the launch would give wrong results".
-  std::string outcome{};
-  /// The kernel requires a size that is legal, and no local size was named.
+  /// The kernel requires a size, and no local size was named.
   bool only_needs_passing = false;
 };
 
-/// The best local size that the plain call accepts as it stands.
-std::optional<Extent> find_legal_local(const planner::Request& request);
+/// Judges the plain call with request.options.local, which is unset for NULL. If a driver has
+/// refused that call, a limit which drivers usually understate counts too.
+std::optional<Problem> find_problem(const planner::Request& request, bool was_refused = false);
 
-/// Judges the plain call with request.options.local.
-std::optional<Problem> find_problem(const planner::Request& request);
-
-/// The same for a call that a driver has refused, so that a limit which it usually understates
-/// counts too. The local size may be unset, for NULL.
-std::optional<Problem> find_cause_of_refusal(const planner::Request& request);
-
-/// "CL_INVALID_WORK_GROUP_SIZE", for the errors that a launch can get.
-std::string error_name(int code);
-
-/// The name, and the number in brackets.
-std::string error_text(int code);
+/// "makes 70,000 groups in y, which exceeds the limit of 65,535", if the hardware has that limit
+/// and the driver is known to be bound by it.
+std::optional<std::string> excess_of_groups(const model::Device& device, const Piece& piece);
 
 }  // namespace ndfit::analyzer

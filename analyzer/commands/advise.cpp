@@ -8,19 +8,19 @@
 namespace ndfit::analyzer {
 namespace {
 
-Question question_for(const std::string& size, const AdviseCommand& command) {
-  Question question{parse_size(size), {}, command.runners_up, std::nullopt};
-  question.local = parse_local(command.local, question.range);
+AdviceOptions options_for(const std::string& size, const AdviseCommand& command) {
+  AdviceOptions options{parse_size(size), {}, command.runners_up, std::nullopt};
+  options.local = parse_local(command.local, options.range);
   if (!command.warm_up_to.empty()) {
-    question.warm_up_to = parse_end_of_span(command.warm_up_to, question.range);
+    options.warm_up_to = parse_end_of_span(command.warm_up_to, options.range);
   }
-  return question;
+  return options;
 }
 
 // Says why the launch as written fails the check, if it does. That launch has the given local size,
 // or else the driver's.
 std::optional<std::string> failure(const Advice& advice, std::optional<double> least_share) {
-  const bool is_padded = advice.subject.facts.safety.verdict == Verdict::guarded;
+  const bool is_padded = advice.kernel.facts.safety.verdict == Verdict::guarded;
   if (const auto& problem = advice.problem; problem && !problem->only_needs_passing) {
     if (!problem->padding_mends_it || (!is_padded && (least_share || !advice.given))) {
       return "the local size " + problem->limit;
@@ -40,9 +40,9 @@ std::optional<std::string> failure(const Advice& advice, std::optional<double> l
 }  // namespace
 
 int AdviseCommand::run() const {
-  std::vector<Question> questions;
-  questions.reserve(sizes.size());
-  for (const std::string& size : sizes) questions.push_back(question_for(size, *this));
+  std::vector<AdviceOptions> all_options;
+  all_options.reserve(sizes.size());
+  for (const std::string& size : sizes) all_options.push_back(options_for(size, *this));
   std::optional<KernelFile> file;
   if (!kernel.path.empty()) {
     file.emplace(kernel.path, kernel.flags);
@@ -57,11 +57,10 @@ int AdviseCommand::run() const {
   std::vector<std::string> failures;
   for (const Target& target : targets) {
     if (file) file->scan_for(target.facts.driver->id);
-    const Subject subject(target, file ? &*file : nullptr, kernel.name,
-                          {registers, local_mem_bytes, max_group});
-    for (const Question& question : questions) {
-      const Advice advice(target, subject, question);
-      const bool is_first = &target == targets.data() && &question == questions.data();
+    const AdvisedKernel advised(target, file ? &*file : nullptr, kernel.name, resources);
+    for (const AdviceOptions& options : all_options) {
+      const Advice advice(target, advised, options);
+      const bool is_first = &target == targets.data() && &options == all_options.data();
       if (!json && !is_first) out.line();
       json ? all.push_back(advice_json(advice)) : print(out, advice);
       if (const auto why = failure(advice, fail_below)) failures.push_back(*why);

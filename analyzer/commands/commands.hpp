@@ -2,9 +2,7 @@
 // on bad input.
 #pragma once
 
-#include <optional>
-
-#include "input/kernels/workload.hpp"
+#include "input/options.hpp"
 
 namespace ndfit::analyzer {
 
@@ -23,9 +21,7 @@ struct AdviseCommand : Command {
   std::vector<std::string> devices;
   std::string local;
   KernelChoice kernel;
-  std::optional<unsigned> registers;
-  std::optional<std::size_t> local_mem_bytes;
-  std::optional<std::size_t> max_group;
+  Resources resources;
   std::size_t runners_up = 0;
   std::optional<double> fail_below;
   std::string warm_up_to;

@@ -1,4 +1,3 @@
-#include "advice/device_caveats.hpp"
 #include "commands/commands.hpp"
 #include "input/devices/device_file.hpp"
 #include "render/terminal.hpp"
@@ -44,7 +43,7 @@ int DevicesCommand::run() const {
       out.paragraph("Saved " + target.facts.name + ". Use it with --device " + save_path);
     }
     const Terminal notes(json ? stderr : stdout);
-    for (const std::string& note : device_caveats(target)) notes.paragraph("Note: " + note);
+    for (const std::string& note : target.caveats()) notes.paragraph("Note: " + note);
     return kSuccess;
   }
 

@@ -24,8 +24,8 @@ int MeasureCommand::run() const {
              {"kernel", bench.kernel().name},
              {"device", bench.target().facts.name},
              {"build_ms", bench.build_ms()},
-             {"false_timer", bench.false_time().has_value()},
-             {"caveats", caveats_of(bench)}};
+             {"false_timer", bench.has_false_timer()},
+             {"caveats", bench.caveats()}};
     all.update(measurement_json(measurement, peak));
     print_json(all);
   } else {

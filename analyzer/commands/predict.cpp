@@ -1,7 +1,7 @@
 #include "commands/commands.hpp"
 #include "input/error.hpp"
 #include "input/size.hpp"
-#include "render/sweep.hpp"
+#include "render/measurement.hpp"
 
 namespace ndfit::analyzer {
 namespace {

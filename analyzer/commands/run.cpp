@@ -8,8 +8,9 @@
 #include "input/error.hpp"
 #include "render/report.hpp"
 #include "running/child.hpp"
-#include "running/rehearsals.hpp"
+#include "running/loading.hpp"
 #include "running/run_folder.hpp"
+#include "running/sentences.hpp"
 #include "runtime/settings.hpp"
 #include "text/strings.hpp"
 #include "tuning/timing.hpp"
@@ -48,6 +49,23 @@ layer::Mode mode_of(const RunCommand& command) {
   return mode;
 }
 
+// Tells of each search that has begun or ended since the last call.
+struct TuningProgress {
+  void operator()() {
+    for (const layer::Rehearsed& each : ledger.rehearsals) {
+      if (each.state == layer::Rehearsed::State::searching && begun.insert(&each).second) {
+        print_error("tuning " + title_of(each) + "...");
+      } else if (each.has_result() && ended.insert(&each).second) {
+        print_error("tuned " + title_of(each) + ": " + outcome_of(each));
+      }
+    }
+  }
+
+  const layer::Ledger& ledger;
+  std::set<const layer::Rehearsed*> begun{};
+  std::set<const layer::Rehearsed*> ended{};
+};
+
 void show_report(const RunCommand& command, const Report& report) {
   const layer::Mode& mode = report.ledger.mode;
   Export exported;
@@ -73,15 +91,23 @@ void show_report(const RunCommand& command, const Report& report) {
 // Returns a wait status.
 int run_and_report(const RunCommand& command) {
   const RunFolder folder(mode_of(command));
-  folder.prepare_environment(command.program[0], !command.skips_adapter);
+  const auto unadapted_loaders = arrange_for_layer(command.program[0], !command.skips_adapter);
+  setenv(runtime::kLedgerVariable, folder.ledger_path().c_str(), 1);
+  if (command.observes) setenv(runtime::kObserveVariable, "1", 1);
   if (command.overrides_local) setenv(runtime::kOverrideVariable, "1", 1);
+  if (command.builds_from_source) {
+    // The layer would refuse their binaries too, but these two have switches and then stay quiet.
+    setenv("OPENCV_OPENCL_CACHE_ENABLE", "0", 1);
+    setenv("PYOPENCL_NO_CACHE", "1", 1);
+  }
+
   std::array<int, 2> error_pipe{};
   if (pipe2(error_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
     throw std::system_error(errno, std::generic_category(), "pipe");
   }
   const auto elapsed_ms = tuning::started_clock();
   std::function<void()> show_progress;
-  if (command.tunes && !command.json) show_progress = Progress(folder.ledger());
+  if (command.tunes && !command.json) show_progress = TuningProgress{folder.ledger()};
   const auto status = fork_and_wait(command.report_path, show_progress);
   if (!status) execute(command.program, error_pipe[1]);
 
@@ -92,7 +118,7 @@ int run_and_report(const RunCommand& command) {
       throw std::system_error(error, std::generic_category(), "cannot run " + command.program[0]);
     }
     const RunFacts facts{elapsed_ms(), /*has_failed=*/*status != 0, !command.skips_adapter,
-                         folder.loaders()};
+                         unadapted_loaders};
     show_report(command, Report(folder.ledger(), facts));
   } catch (const std::exception& error) {
     print_error(error.what());

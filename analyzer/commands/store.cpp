@@ -43,14 +43,13 @@ int StoreCommand::run() const {
     const planner::Choice winner = shape.twin.value_or(planner::Choice{shape.local});
     const bool has_winner = shape.has_winner();
     const std::string twin = shape.twin ? strategy_text(Strategy::pad, winner.twin_form) + ' ' : "";
-    const bool is_given = is_set(shape.given_local);
     all[has_winner ? "results" : "kept_as_written"].push_back(
         {{"file", path},
          {"device", key.device},
          {"driver_version", key.driver_version},
          {"kernel", key.kernel},
-         {"size", extent_json(shape.range.size, dims)},
-         {"given_local", is_given ? extent_json(shape.given_local, dims) : Json()},
+         {"size", size_json(shape.range)},
+         {"given_local", local_json(shape.given_local, dims)},
          {"local", has_winner ? extent_json(winner.local, dims) : Json()},
          {"twin_form", shape.twin ? Json(name(winner.twin_form)) : Json()},
          {"speedup", shape.speedup},
@@ -60,7 +59,7 @@ int StoreCommand::run() const {
       rows.push_back({"kernel", "source", "size", "given", "local", "measured speed-up"});
     rows.push_back(
         {key.kernel, key.source_digest, size_text(shape.range),
-         is_given ? to_text(shape.given_local, dims) : "NULL",
+         is_set(shape.given_local) ? to_text(shape.given_local, dims) : "NULL",
          has_winner ? twin + to_text(winner.local, dims) : "as written",
          shape.is_against_written ? fmt::format("{:.2f}", shape.speedup) : "not checked"});
   }

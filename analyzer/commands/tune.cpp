@@ -5,7 +5,6 @@
 #include "measuring/workbench.hpp"
 #include "planner/planner.hpp"
 #include "render/measurement.hpp"
-#include "render/tuning.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings.hpp"
 #include "twin/plans.hpp"
@@ -109,10 +108,9 @@ int TuneCommand::run() const {
     if (!is_dry_run) save(bench.kernel(), tuned, results);
     if (!is_dry_run && !json) out.line("Stored in " + results.folder().string());
     all.emplace_back(outcome_json(outcome))["stored"] = outcome.winner() && !is_dry_run;
-    all.back().update(
-        {{"false_timer", bench.false_time().has_value()}, {"caveats", caveats_of(bench)}});
+    all.back().update({{"false_timer", bench.has_false_timer()}, {"caveats", bench.caveats()}});
   }
-  if (!json) print_caveats(out, caveats_of(bench));
+  if (!json) print_caveats(out, bench.caveats());
   if (json) print_json(all.size() == 1 ? all[0] : all);
   return kSuccess;
 }

@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include "input/error.hpp"
-#include "source/scan.hpp"
 #include "store/files.hpp"
 
 namespace ndfit::analyzer {
@@ -53,15 +52,17 @@ void write_in_place(const std::string& path, const std::string& text) {
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
+std::string read_file(const std::string& path, std::size_t max_bytes) {
   // The size of a file is known without reading it, but that of a pipe is not.
   std::error_code has_no_size;
-  if (fs::file_size(path, has_no_size) <= source::kMaxSourceBytes || has_no_size) {
-    auto text = store::read_file(path, source::kMaxSourceBytes, store::Accept::any_stream);
+  if (fs::file_size(path, has_no_size) <= max_bytes || has_no_size) {
+    auto text = store::read_file(path, max_bytes, store::Accept::any_stream);
     if (!text) refuse("cannot read {}: {}", path, std::strerror(errno));
-    if (text->size() <= source::kMaxSourceBytes) return std::move(*text);
+    if (text->size() <= max_bytes) return std::move(*text);
   }
-  refuse("{} is over the limit of {} MiB", path, source::kMaxSourceBytes >> 20);
+  const std::size_t mib = max_bytes >> 20;
+  refuse("{} is over the limit of {} {}", path, mib < 1024 ? mib : mib / 1024,
+         mib < 1024 ? "MiB" : "GiB");
 }
 
 store::Document read_json(const std::string& path, const store::Format& format) try {

@@ -3,14 +3,15 @@
 
 #include <string>
 
+#include "source/scan.hpp"
 #include "store/format.hpp"
 
 namespace ndfit::analyzer {
 
 using store::Json;
 
-/// It may be a pipe. Refuses a file over 16 MiB.
-std::string read_file(const std::string& path);
+/// It may be a pipe. Refuses a file that is over the limit.
+std::string read_file(const std::string& path, std::size_t max_bytes = source::kMaxSourceBytes);
 
 /// Refuses a file that is not of this format, or is past the limits of a stored file.
 store::Document read_json(const std::string& path, const store::Format& format);

@@ -17,10 +17,10 @@ namespace {
 
 using Space = Parameter::Space;
 
-// Each written buffer ends in a fence of these bytes, which catches a kernel that writes too far.
+// Each written buffer ends in a canary of these bytes, which catches a kernel that writes too far.
 // One that is only read ends in as many zeros, which are harmless as indices and counts.
-constexpr std::size_t kFenceBytes = 65536;
-constexpr unsigned char kFence = 0x25;
+constexpr std::size_t kCanaryBytes = 65536;
+constexpr unsigned char kCanary = 0x25;
 
 constexpr Extent kOrigin{0, 0, 0};
 
@@ -72,7 +72,7 @@ Extent take_image_shape(Parameter& image, const DataFile& file) {
                                       : channels == 1 || channels == 2 || channels == 4;
   if (shape.size() != dimensions + 1 || !are_channels_right || file.scalar == nullptr) {
     refuse("{} has the shape ({}), but an {} needs numbers in {} dimensions and then {} channels",
-           file.context, fmt::join(*file.shape, ", "), image.image_type, dimensions,
+           file.context, fmt::join(*file.shape, ", "), image.built_in_type, dimensions,
            image.has_own_type ? std::to_string(image.components) : "1, 2 or 4");
   }
   if (!image.has_own_type) {
@@ -96,8 +96,7 @@ std::string option_needed_for(const Parameter& parameter) {
                      parameter.name, parameter.element_bytes());
 }
 
-void refuse_unknown_names(const std::map<std::string, std::string>& given,
-                          const std::vector<Parameter>& parameters) {
+void refuse_unknown_names(const Assignments& given, const std::vector<Parameter>& parameters) {
   std::vector<std::string> names;
   names.reserve(parameters.size());
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
@@ -117,8 +116,8 @@ Variables variables_of(const Range& range) {
           {"Z", extent(2)}};
 }
 
-std::vector<std::string> doubts_about_data(const std::vector<Parameter>& parameters,
-                                           const Workload& workload) {
+std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parameters,
+                                            const Workload& workload) {
   auto given = assignments(workload.arguments, "--arg");
   std::vector<std::string> structs;
   std::vector<std::string> indices;
@@ -129,20 +128,20 @@ std::vector<std::string> doubts_about_data(const std::vector<Parameter>& paramet
     if (may_be_index && !each.is_written && workload.integers_below.empty())
       indices.push_back(each.name);
   }
-  std::vector<std::string> doubts;
+  std::vector<std::string> caveats;
   if (!structs.empty()) {
-    doubts.push_back(
+    caveats.push_back(
         fmt::format("The structs in {} are all zeros. For real data, add --arg {}=@FILE.",
                     fmt::join(structs, ", "), structs[0]));
   }
   if (!indices.empty()) {
-    doubts.push_back(
+    caveats.push_back(
         fmt::format("The integers in {} are random. If they are offsets or indices, these times "
                     "may be far from "
                     "those of real data; add --arg {}=@FILE, with a raw or .npy file.",
                     fmt::join(indices, ", "), indices[0]));
   }
-  return doubts;
+  return caveats;
 }
 
 Arguments::Arguments(const host::Session& session, const std::vector<Parameter>& parameters,
@@ -197,10 +196,11 @@ Arguments::Arguments(const host::Session& session, const std::vector<Parameter>&
       case Space::buffer: make_buffer(argument); break;
       case Space::image:
         if (!parameter.is_written) break;
-        argument.pristine = create_image(session, parameter, argument.image_size);
-        write(argument, argument.pristine.get());
+        argument.initial_contents = create_image(session, parameter, argument.image_size);
+        write(argument, argument.initial_contents.get());
         break;
-      case Space::local: break;
+      case Space::local:
+      case Space::pipe: break;
     }
   }
 }
@@ -267,10 +267,10 @@ void Arguments::size_up_image(Argument& argument, const Range& range) const {
 
 void Arguments::make_buffer(Argument& argument) const {
   const Parameter& parameter = argument.parameter;
-  const Bytes fence(parameter.is_constant ? 0 : kFenceBytes, parameter.is_written ? kFence : 0);
-  argument.memory = session_.buffer(argument.bytes.size() + fence.size());
-  if (!fence.empty()) session_.write(argument.memory.get(), fence, argument.bytes.size());
-  if (parameter.is_written) argument.pristine = session_.buffer(argument.bytes);
+  const Bytes canary(parameter.is_constant ? 0 : kCanaryBytes, parameter.is_written ? kCanary : 0);
+  argument.memory = session_.buffer(argument.bytes.size() + canary.size());
+  if (!canary.empty()) session_.write(argument.memory.get(), canary, argument.bytes.size());
+  if (parameter.is_written) argument.initial_contents = session_.buffer(argument.bytes);
 }
 
 runtime::ArgumentList Arguments::list(std::size_t items_per_group) const {
@@ -321,7 +321,7 @@ void Arguments::upload() const {
 void Arguments::restore() const {
   for (const Argument& argument : arguments_) {
     if (!argument.parameter.is_written) continue;
-    cl_mem from = argument.pristine.get();
+    cl_mem from = argument.initial_contents.get();
     cl_mem to = argument.memory.get();
     runtime::check(argument.is_image()
                        ? clEnqueueCopyImage(session_.queue(), from, to, kOrigin.data(),
@@ -349,27 +349,27 @@ void Arguments::download(Outputs& outputs) const {
   }
 }
 
-Match Arguments::compare(const Outputs& a, const Outputs& b) const {
+Agreement Arguments::compare(const Outputs& a, const Outputs& b) const {
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     if (a[i] == b[i]) continue;
     const Parameter& parameter = arguments_[i].parameter;
     if (parameter.is_struct) {
-      if (!are_close_structs(a[i], b[i], parameter.element_bytes())) return Match::different;
+      if (!are_close_structs(a[i], b[i], parameter.element_bytes())) return Agreement::different;
       continue;
     }
     for (std::size_t at = 0; at < a[i].size(); at += parameter.scalar->bytes) {
-      if (!parameter.scalar->are_close(&a[i][at], &b[i][at])) return Match::different;
+      if (!parameter.scalar->are_close(&a[i][at], &b[i][at])) return Agreement::different;
     }
   }
-  return a == b ? Match::identical : Match::close;
+  return a == b ? Agreement::identical : Agreement::close;
 }
 
 void Arguments::check_ends() const {
-  Bytes fence(kFenceBytes);
+  Bytes canary(kCanaryBytes);
   for (const Argument& argument : arguments_) {
     if (!argument.parameter.is_written || argument.is_image()) continue;
-    session_.read(argument.memory.get(), fence, argument.bytes.size());
-    if (fence == Bytes(kFenceBytes, kFence)) continue;
+    session_.read(argument.memory.get(), canary, argument.bytes.size());
+    if (canary == Bytes(kCanaryBytes, kCanary)) continue;
     refuse("the kernel wrote past the {1} elements of '{0}'; lengthen it with --arg {0}=LENGTH",
            argument.parameter.name, argument.length);
   }

@@ -5,7 +5,7 @@
 
 #include "host/session.hpp"
 #include "input/expression.hpp"
-#include "input/kernels/workload.hpp"
+#include "input/options.hpp"
 #include "measuring/parameters.hpp"
 #include "runtime/arguments.hpp"
 
@@ -15,12 +15,15 @@ namespace ndfit::analyzer {
 Variables variables_of(const Range& range);
 
 /// A sentence on each kind of made-up data that may keep a kernel from doing its real work.
-std::vector<std::string> doubts_about_data(const std::vector<Parameter>& parameters,
-                                           const Workload& workload);
+std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parameters,
+                                            const Workload& workload);
 
-enum class Match {
+/// Between the outputs of two launches.
+enum class Agreement {
   identical,
-  close,  ///< Only floating-point values differ, and by no more than rounding.
+  close,         ///< Only floating-point values differ, and by no more than rounding.
+  unrepeatable,  ///< Two launches of one shape differ too.
+  by_group,      ///< They differ, as the results of a kernel that sees its groups may.
   different,
 };
 
@@ -45,7 +48,8 @@ class Arguments {
   using Outputs = std::vector<Bytes>;
   void download(Outputs& outputs) const;
 
-  Match compare(const Outputs& a, const Outputs& b) const;
+  /// Identical, close or different.
+  Agreement compare(const Outputs& a, const Outputs& b) const;
 
   /// Throws if the kernel wrote past the end of a buffer.
   void check_ends() const;
@@ -60,7 +64,7 @@ class Arguments {
     std::size_t length = 0;  // In elements or pixels.
     Extent image_size{};
     host::Owned<cl_mem> memory{};
-    host::Owned<cl_mem> pristine{};
+    host::Owned<cl_mem> initial_contents{};
     host::Owned<cl_sampler> sampler{};
 
     bool is_image() const { return parameter.space == Parameter::Space::image; }

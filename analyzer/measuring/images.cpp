@@ -59,10 +59,10 @@ constexpr PixelFunctions kPixelFunctions[] = {
 
 const ImageKind& kind_of(const Parameter& image) {
   for (const ImageKind& kind : kKinds) {
-    if (kind.name == image.image_type) return kind;
+    if (kind.name == image.built_in_type) return kind;
   }
   refuse("'{}' is of type {}, which ndfit cannot fill; use 'ndfit run' on the real program",
-         image.name, image.image_type);
+         image.name, image.built_in_type);
 }
 
 // A call that names the image decides. A helper or a macro may hide that, and then the calls of the
@@ -140,7 +140,7 @@ Extent parse_image_size(const Parameter& image, const std::string& text,
                         std::isdigit(static_cast<unsigned char>(text[0])) != 0;
   const auto parts = is_plain ? split(lower_case(text), 'x') : split_list(text);
   if (parts.size() != dimensions_of(image)) {
-    refuse("--arg {}: an {} has {} extents, as in {}", image.name, image.image_type,
+    refuse("--arg {}: an {} has {} extents, as in {}", image.name, image.built_in_type,
            dimensions_of(image),
            std::array{"4096 or 2*N", "640x480 or 2*X,Y",
                       "64x64x8 or X,Y,4"}[dimensions_of(image) - 1]);

@@ -43,18 +43,17 @@ std::optional<double> giga_rate(std::optional<double> count, double ms) {
 
 Agreement agreement(Workbench& bench, const Arguments& arguments, const Measurement& result) {
   const auto reference = bench.outputs(arguments, result.driver.plan);
-  const Match match = arguments.compare(reference, bench.outputs(arguments, result.advice.plan));
-  if (match == Match::identical) return Agreement::identical;
-  if (match == Match::close) return Agreement::close;
-  if (arguments.compare(reference, bench.outputs(arguments, result.driver.plan)) ==
-      Match::different) {
-    return Agreement::unrepeatable;
-  }
+  const auto compare = [&](const LaunchPlan& plan) {
+    return arguments.compare(reference, bench.outputs(arguments, plan));
+  };
+  if (const Agreement found = compare(result.advice.plan); found != Agreement::different)
+    return found;
+  if (compare(result.driver.plan) == Agreement::different) return Agreement::unrepeatable;
   return bench.kernel().facts.safety.sees_groups ? Agreement::by_group : Agreement::different;
 }
 
-void time_launches(Workbench& bench, const Arguments& arguments, const std::array<Side*, 2>& sides,
-                   const tuning::Effort& effort) {
+void time_launches(Workbench& bench, const Arguments& arguments,
+                   const std::array<MeasuredLaunch*, 2>& sides, const tuning::Effort& effort) {
   std::array<std::vector<double>, 2> kernel_ms;
   std::array<std::vector<double>, 2> busy_cores;
   const auto contender = [&](std::size_t i) -> tuning::Contender {
@@ -84,7 +83,7 @@ void time_transfers(Workbench& bench, const Arguments& arguments, Measurement& r
   Arguments::Outputs outputs;
   std::vector<double> upload_ms;
   std::vector<double> download_ms;
-  const auto contender = [&](const Side& side) -> tuning::Contender {
+  const auto contender = [&](const MeasuredLaunch& side) -> tuning::Contender {
     return [&] {
       upload_ms.push_back(wall_ms([&] { arguments.upload(); }));
       const double launch_ms = bench.launch(arguments, side.plan).launch_ms;
@@ -102,12 +101,13 @@ void time_transfers(Workbench& bench, const Arguments& arguments, Measurement& r
 
 }  // namespace
 
-Limit Measurement::limit(const Peak& peak) const {
-  if (peak.empty_launch_ms >= kLaunchBoundShare * advice.launch.median_ms) return Limit::launch;
+Bottleneck Measurement::limit(const Peak& peak) const {
+  if (peak.empty_launch_ms >= kLaunchBoundShare * advice.launch.median_ms)
+    return Bottleneck::launch;
   const double moved = static_cast<double>(buffer_bytes) / advice.kernel.median_ms / 1e6;
   const double memory_share = advice.gb_per_s.value_or(moved) / peak.gb_per_s;
   const double compute_share = advice.gflops ? *advice.gflops / peak.gflops : kMemoryBoundShare;
-  return memory_share > compute_share ? Limit::memory : Limit::compute;
+  return memory_share > compute_share ? Bottleneck::memory : Bottleneck::compute;
 }
 
 bool Measurement::is_above(const Peak& peak) const {
@@ -129,7 +129,7 @@ Measurement measure(Workbench& bench, const Range& range, Depth depth) {
   const Arguments arguments = bench.arguments(range);
   result.buffer_bytes = arguments.buffer_bytes();
   const std::array sides{&result.driver, &result.advice};
-  for (Side* side : sides) {
+  for (MeasuredLaunch* side : sides) {
     if (is_thorough && side != sides[0]) bench.rebuild();
     arguments.upload();
     side->first_launch_ms = bench.launch(arguments, side->plan).launch_ms;
@@ -139,7 +139,7 @@ Measurement measure(Workbench& bench, const Range& range, Depth depth) {
   result.outputs = agreement(bench, arguments, result);
   time_launches(bench, arguments, sides, is_thorough ? kThorough : kQuick);
   time_transfers(bench, arguments, result, is_thorough ? kThoroughTransfers : kQuickTransfers);
-  for (Side* side : sides) {
+  for (MeasuredLaunch* side : sides) {
     side->gflops = giga_rate(flops, side->kernel.median_ms);
     side->gb_per_s = giga_rate(bytes, side->kernel.median_ms);
   }

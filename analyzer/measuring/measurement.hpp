@@ -1,13 +1,13 @@
 // One kernel at one size, launched as it is written and through ndfit.
 #pragma once
 
-#include "measuring/peak.hpp"
+#include "measuring/workbench.hpp"
 #include "model/cost/figures.hpp"
 #include "tuning/timing.hpp"
 
 namespace ndfit::analyzer {
 
-struct Side {
+struct MeasuredLaunch {
   LaunchPlan plan;
   model::Figures predicted;
   double first_launch_ms = 0;
@@ -19,20 +19,22 @@ struct Side {
   std::optional<double> gb_per_s;
 };
 
-enum class Agreement {
-  identical,
-  close,
-  unrepeatable,  ///< Two launches of one shape differ too.
-  by_group,      ///< They differ, as the results of a kernel that sees its groups may.
-  different,
+/// The most that the device was measured to do, with kernels made for the purpose.
+struct Peak {
+  double gflops;  ///< In double precision if the user's kernel takes doubles.
+  double gb_per_s;
+  double empty_launch_ms;
 };
 
-enum class Limit { compute, memory, launch };
+/// Data of `footprint_bytes` may stay in a cache, so bandwidth is tried at that size too.
+Peak measure_peak(const Workbench& bench, std::size_t footprint_bytes);
+
+enum class Bottleneck { compute, memory, launch };
 
 struct Measurement {
   Range range;
-  Side driver;
-  Side advice;
+  MeasuredLaunch driver;
+  MeasuredLaunch advice;
   double upload_ms = 0;
   double download_ms = 0;
   std::size_t buffer_bytes = 0;
@@ -40,7 +42,7 @@ struct Measurement {
   Agreement outputs = Agreement::identical;
 
   /// What bounds ndfit's launch. Without --bytes, each buffer is taken to move once.
-  Limit limit(const Peak& peak) const;
+  Bottleneck limit(const Peak& peak) const;
   bool is_above(const Peak& peak) const;
 };
 

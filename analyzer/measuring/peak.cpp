@@ -1,8 +1,7 @@
-#include "measuring/peak.hpp"
-
+// Measures a device's peak rates.
 #include <fmt/format.h>
 
-#include "tuning/timing.hpp"
+#include "measuring/measurement.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -29,27 +28,12 @@ constexpr std::size_t kGroupsPerUnit = 64;
 constexpr std::size_t kLargeBytes = std::size_t{256} << 20;
 constexpr int kRuns = 15;
 
-double launch_ms(cl_command_queue queue, cl_kernel kernel, std::size_t items, std::size_t local,
-                 cl_event* event) {
-  return tuning::wall_ms([&] {
-    runtime::check(
-        clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &local, 0, nullptr, event));
-    runtime::check(clFinish(queue));
-  });
-}
-
 double best_kernel_ms(const Workbench& bench, cl_kernel kernel, std::size_t items,
                       std::size_t local) {
   double best = std::numeric_limits<double>::infinity();
   for (int run = 0; run < kRuns; ++run) {
-    cl_event event = nullptr;
-    const double host_ms = launch_ms(bench.timed_queue(), kernel, items, local, &event);
-    const host::Owned<cl_event> owner(event, clReleaseEvent);
-    const auto time = [&](cl_profiling_info key) {
-      return runtime::query<cl_ulong>(clGetEventProfilingInfo, event, key);
-    };
-    const auto ns = time(CL_PROFILING_COMMAND_END) - time(CL_PROFILING_COMMAND_START);
-    best = std::min(best, bench.false_time() ? host_ms : static_cast<double>(ns) / 1e6);
+    const ClockTimes times = launch_with_profiling(bench.timed_queue(), kernel, items, local);
+    best = std::min(best, bench.has_false_timer() ? times.host_ms : times.device_ms);
   }
   return best;
 }
@@ -91,7 +75,7 @@ Peak measure_peak(const Workbench& bench, std::size_t footprint_bytes) {
   const auto empty = host::create_kernel(program.get(), "empty");
   host::set_arguments(empty.get(), buffer.get());
   const auto launch_empty = [&] {
-    return launch_ms(session.queue(), empty.get(), local, local, nullptr);
+    return launch_and_wait(session.queue(), empty.get(), local, local);
   };
   peak.empty_launch_ms = tuning::interleave({launch_empty}, {kRuns, kRuns, 0})[0].median_ms;
   return peak;

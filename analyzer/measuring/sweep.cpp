@@ -30,7 +30,7 @@ std::size_t prime_near(std::size_t extent, std::size_t least, std::size_t most) 
 }
 
 double predict(const std::vector<TimeSample>& samples, const SweepPoint& point) {
-  return predict_ms({samples.data(), samples.size()}, volume(point.size.range.size));
+  return predict_ms({samples.data(), samples.size()}, point.items());
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ std::vector<SweepSize> sweep_sizes(const Range& from, const Range& to, unsigned 
 
 double SweepPoint::throughput(double launch_ms) const {
   return measured.flops ? *measured.flops / launch_ms / 1e6
-                        : static_cast<double>(volume(size.range.size)) / launch_ms / 1e3;
+                        : static_cast<double>(items()) / launch_ms / 1e3;
 }
 
 std::vector<Cliff> Sweep::cliffs() const {
@@ -78,14 +78,10 @@ std::vector<Cliff> Sweep::cliffs() const {
   for (const SweepPoint& point : points) {
     for (const SweepPoint& neighbour : points) {
       // If a round size is slower than the prime beside it, that is noise and no cliff.
-      if (neighbour.size.step != point.size.step || volume(point.size.range.size) % 2 == 0)
-        continue;
-      const auto slowdown = [&](Side Measurement::*side) {
-        return neighbour.throughput((neighbour.measured.*side).launch.median_ms) /
-               point.throughput((point.measured.*side).launch.median_ms);
-      };
-      const Cliff cliff{&point, &neighbour, slowdown(&Measurement::driver),
-                        slowdown(&Measurement::advice)};
+      if (neighbour.size.step != point.size.step || point.items() % 2 == 0) continue;
+      const Cliff cliff{&point, &neighbour,
+                        neighbour.driver_throughput() / point.driver_throughput(),
+                        neighbour.advice_throughput() / point.advice_throughput()};
       if (cliff.driver_slowdown >= kCliffSlowdown) found.push_back(cliff);
     }
   }
@@ -102,8 +98,7 @@ const SweepPoint* Sweep::level_off() const {
   const SweepPoint& first =
       *std::find_if(points.begin(), points.end(),
                     [&](const SweepPoint& point) { return fitted(point) >= kLevelShare * best; });
-  const bool has_plateau =
-      volume(first.size.range.size) <= volume(points.back().size.range.size) / 2;
+  const bool has_plateau = first.items() <= points.back().items() / 2;
   return has_plateau ? &first : nullptr;
 }
 
@@ -119,10 +114,9 @@ std::optional<double> Sweep::held_out_error() const {
 
 std::vector<TimeSample> Sweep::samples(std::size_t without_step) const {
   std::vector<TimeSample> result;
-  for (const auto& [size, measured] : points) {
-    if (size.step != without_step) {
-      result.push_back({volume(size.range.size), measured.advice.launch.median_ms});
-    }
+  for (const SweepPoint& point : points) {
+    if (point.size.step == without_step) continue;
+    result.push_back({point.items(), point.measured.advice.launch.median_ms});
   }
   return result;
 }

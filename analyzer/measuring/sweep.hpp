@@ -18,11 +18,15 @@ std::vector<SweepSize> sweep_sizes(const Range& from, const Range& to, unsigned 
                                    const Extent& multiple);
 
 struct SweepPoint {
-  SweepSize size;
-  Measurement measured;
+  std::size_t items() const { return volume(size.range.size); }
 
   /// Over the time of a launch: GFLOPS if operations are counted, else millions of items a second.
   double throughput(double launch_ms) const;
+  double driver_throughput() const { return throughput(measured.driver.launch.median_ms); }
+  double advice_throughput() const { return throughput(measured.advice.launch.median_ms); }
+
+  SweepSize size;
+  Measurement measured;
 };
 
 struct Cliff {

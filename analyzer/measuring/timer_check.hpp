@@ -11,18 +11,27 @@
 namespace ndfit::analyzer {
 
 /// One launch by both clocks.
-struct TwoTimes {
+struct ClockTimes {
   double device_ms;
   double host_ms;  ///< From the enqueue until the queue is empty.
 };
 
+/// Launches a kernel in one dimension, waits for it, and returns the time by the host's clock.
+double launch_and_wait(cl_command_queue queue, cl_kernel kernel, std::size_t items,
+                       std::size_t local, cl_event* event = nullptr);
+
+/// The same on a queue that has profiling on.
+ClockTimes launch_with_profiling(cl_command_queue timed_queue, cl_kernel kernel, std::size_t items,
+                                 std::size_t local);
+
 /// Launches a kernel that loops this many times.
-using TimedLoop = std::function<TwoTimes(cl_uint steps)>;
+using TimedLoop = std::function<ClockTimes(cl_uint steps)>;
 
 /// A launch that shows the device's timer to be false, or nothing if the timer may be true.
-std::optional<TwoTimes> find_false_time(const TimedLoop& loop);
+std::optional<ClockTimes> find_false_time(const TimedLoop& loop);
 
-/// The same for a device. `timed_queue` has profiling on.
-std::optional<TwoTimes> find_false_time(const host::Session& session, cl_command_queue timed_queue);
+/// The same for a device.
+std::optional<ClockTimes> find_false_time(const host::Session& session,
+                                          cl_command_queue timed_queue);
 
 }  // namespace ndfit::analyzer

@@ -12,9 +12,9 @@ namespace ndfit::analyzer {
 /// Builds the user's program with more source after it.
 using BuildWith = std::function<host::Owned<cl_program>(const std::string& more_source)>;
 
-/// For the types of the kernel's first `count` parameters that are not built in, and that `types`,
-/// which is --type, does not name. Empty if the compiler cannot answer.
-TypeMeanings probe_types(const host::Session& session, cl_kernel kernel, cl_uint count,
-                         const std::vector<std::string>& types, const BuildWith& build);
+/// Sets `built_in_type` and `struct_bytes` where a parameter's type is not built in, and `types`,
+/// which is --type, does not name it. They stay as they are if the compiler cannot answer.
+void probe_types(const host::Session& session, std::vector<Parameter>& parameters,
+                 const Assignments& types, const BuildWith& build);
 
 }  // namespace ndfit::analyzer

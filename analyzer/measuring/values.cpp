@@ -45,11 +45,11 @@ Bytes make_struct(const std::string& option, const std::string& text, const Vari
              option);
     }
     const Bytes value = make_number(option, *type, field.substr(colon + 1), variables);
-    bytes.resize(ceil_div(bytes.size(), value.size()) * value.size());
+    bytes.resize(round_up(bytes.size(), value.size()));
     bytes.insert(bytes.end(), value.begin(), value.end());
     alignment = std::max(alignment, value.size());
   }
-  bytes.resize(ceil_div(bytes.size(), alignment) * alignment);
+  bytes.resize(round_up(bytes.size(), alignment));
   return bytes;
 }
 

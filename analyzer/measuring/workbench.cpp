@@ -9,6 +9,7 @@
 #include "measuring/type_probe.hpp"
 #include "measuring/watchdog.hpp"
 #include "runtime/settings.hpp"
+#include "text/numbers.hpp"
 #include "tuning/timing.hpp"
 
 namespace ndfit::analyzer {
@@ -22,13 +23,13 @@ Workbench::Workbench(const Workload& workload)
       timed_queue_(session_.another_queue(CL_QUEUE_PROFILING_ENABLE)) {
   file_.scan_for(target_.facts.driver->id);
   rebuild();
-  const auto count = runtime::query<cl_uint>(clGetKernelInfo, handle_.get(), CL_KERNEL_NUM_ARGS);
-  const cl_uint own_count = kernel().range_argument.value_or(count);
+  parameters_ = read_parameters(handle_.get());
+  if (kernel().range_argument) parameters_.resize(*kernel().range_argument);
   const std::string& choice = workload.kernel.name;
-  const TypeMeanings meanings = probe_types(
-      session_, handle_.get(), own_count, workload.types,
-      [&](const std::string& more) { return file_.build(session_, choice, "-w", more); });
-  parameters_ = read_parameters(handle_.get(), own_count, workload.types, meanings);
+  const Assignments types = assignments(workload.types, "--type");
+  probe_types(session_, parameters_, types,
+              [&](const std::string& more) { return file_.build(session_, choice, "-w", more); });
+  for (Parameter& parameter : parameters_) resolve_type(parameter, types);
   choose_pixels(
       parameters_, name_,
       fmt::format("{}\n{}\n{}", file_.text(choice), fmt::join(workload.kernel.flags.defines, "\n"),
@@ -64,6 +65,18 @@ bool Workbench::uses_doubles() const {
   });
 }
 
+std::vector<std::string> Workbench::caveats() const {
+  std::vector<std::string> all = caveats_about_data(parameters_, workload_);
+  if (false_time_) {
+    all.push_back(
+        fmt::format("This device's timer is false: it gave {:.3g} ms for a launch that took {} ms. "
+                    "So all times "
+                    "here are by the host's clock, and include the cost of a launch.",
+                    false_time_->device_ms, rounded(false_time_->host_ms)));
+  }
+  return all;
+}
+
 planner::Request Workbench::request(const Range& range) const {
   const model::Kernel& facts = kernel().facts;
   planner::Request request{target_.facts, facts, range};
@@ -97,8 +110,8 @@ LaunchTime Workbench::run(cl_command_queue queue, const Arguments& arguments,
     runtime::Receipt receipt;
     if (const cl_int code =
             launcher_.enqueue({record_}, call, plan, runtime::Launcher::Fallback::none, receipt)) {
-      throw Refusal(fmt::format("the driver refused groups of {} with error {}",
-                                to_text(plan.local, plan.range.dims), code));
+      refuse("the driver refused groups of {} with error {}", to_text(plan.local, plan.range.dims),
+             code);
     }
     if (const cl_int code = clFinish(queue))
       refuse("the kernel crashed (error {}): {}", code, kLengthHint);

@@ -3,17 +3,12 @@
 
 #include "input/devices/target.hpp"
 #include "input/kernels/kernel_file.hpp"
-#include "input/kernels/workload.hpp"
+#include "input/options.hpp"
 #include "measuring/arguments.hpp"
 #include "measuring/timer_check.hpp"
 #include "tuning/rehearsal.hpp"
 
 namespace ndfit::analyzer {
-
-/// The driver would not run a shape.
-struct Refusal : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct LaunchTime {
   double launch_ms;  ///< From the enqueue until the queue is empty.
@@ -38,10 +33,10 @@ class Workbench {
   const runtime::KernelRecord& kernel() const { return *record_; }
   double build_ms() const { return build_ms_; }
   bool uses_doubles() const;
-  const std::vector<Parameter>& parameters() const { return parameters_; }
+  bool has_false_timer() const { return false_time_.has_value(); }
 
-  /// A launch that showed the device's timer to be false, if it is.
-  const std::optional<TwoTimes>& false_time() const { return false_time_; }
+  /// What may make the figures mislead: a false timer, and made-up data.
+  std::vector<std::string> caveats() const;
 
   /// With the workload's local size. Throws if that could never run.
   planner::Request request(const Range& range) const;
@@ -78,7 +73,7 @@ class Workbench {
   std::shared_ptr<runtime::KernelRecord> record_;
   std::vector<Parameter> parameters_;
   double build_ms_ = 0;
-  std::optional<TwoTimes> false_time_;
+  std::optional<ClockTimes> false_time_;  // A launch that showed the device's timer to be false.
 };
 
 }  // namespace ndfit::analyzer

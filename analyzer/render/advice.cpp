@@ -116,7 +116,7 @@ Json given_json(const Advice& advice) {
   if (!advice.given) {
     for (Json& value : json) value = nullptr;
     json["local"] = extent_json(advice.given_local, advice.range.dims);
-    json["global"] = extent_json(advice.range.size, advice.range.dims);
+    json["global"] = size_json(advice.range);
   }
   json["legal"] = !advice.problem;
   return json;
@@ -126,15 +126,15 @@ Json given_json(const Advice& advice) {
 
 void print(const Terminal& out, const Advice& advice) {
   const model::Device& device = advice.target.facts;
-  const Subject& subject = advice.subject;
+  const AdvisedKernel& kernel = advice.kernel;
   out.paragraph(
       fmt::format("A range of {} on {} ({} of {})", size_text(advice.range), device.name,
                   counted(device.compute_units, device.is_cpu() ? "core" : "compute unit"),
                   counted(device.lanes, "lane")),
       Tone::heading);
-  if (subject.scan) print_findings(out, *subject.scan);
-  if (subject.registers_per_item) {
-    out.line(counted(*subject.registers_per_item, "register") + " for each work-item");
+  if (kernel.scan) print_findings(out, *kernel.scan);
+  if (kernel.registers_per_item) {
+    out.line(counted(*kernel.registers_per_item, "register") + " for each work-item");
   }
   out.line();
   print_figures(out, advice);
@@ -159,38 +159,34 @@ void print(const Terminal& out, const Advice& advice) {
 
 Json advice_json(const Advice& advice) {
   const unsigned dims = advice.range.dims;
-  const Subject& subject = advice.subject;
+  const AdvisedKernel& kernel = advice.kernel;
   Json json{{"basis", "predicted"},
-            {"size", extent_json(advice.range.size, dims)},
+            {"size", size_json(advice.range)},
             {"device", device_json(advice.target)},
-            {"kernel", subject.scan ? kernel_json(*subject.scan) : Json()},
-            {"registers", or_null(subject.registers_per_item)},
+            {"kernel", kernel.scan ? kernel_json(*kernel.scan) : Json()},
+            {"registers", or_null(kernel.registers_per_item)},
             {"driver", shape_json(advice.driver)},
             {"advice", shape_json(advice.advice)},
-            {"guarded", advice.guarded ? shape_json(*advice.guarded) : Json()}};
-  json["twin"] = advice.twin ? plan_json(*advice.twin) : Json();
+            {"guarded", advice.guarded ? shape_json(*advice.guarded) : Json()},
+            {"twin", advice.twin ? plan_json(*advice.twin) : Json()}};
   json["driver"]["rule_verified"] = advice.target.facts.driver->null_rule_verified;
   json["advice"]["reason"] = describe(advice.advice.plan.reason);
   if (is_set(advice.given_local)) json["given"] = given_json(advice);
   if (const auto& problem = advice.problem) {
-    json["problem"] = {
-        {"limit", problem->limit},
-        {"error", problem->error},
-        {"legal_local", problem->legal_local ? extent_json(*problem->legal_local, dims) : Json()}};
+    json["problem"] = {{"limit", problem->limit},
+                       {"error", problem->error},
+                       {"legal_local", local_json(problem->legal_local.value_or(Extent{}), dims)},
+                       {"message", describe(*problem, advice)}};
   }
 
-  json["runners_up"] = json["good_sizes"] = Json::array();
-  for (const Shape& shape : advice.runners_up) json["runners_up"].push_back(shape_json(shape));
-  for (const Range& size : advice.good_sizes) {
-    json["good_sizes"].push_back(extent_json(size.size, dims));
-  }
+  json["runners_up"] = array_of(advice.runners_up, shape_json);
+  json["good_sizes"] = array_of(advice.good_sizes, size_json);
   for (const LaunchPlan& plan : advice.warm_up.value_or(std::vector<LaunchPlan>())) {
     json["warm_up"].push_back(plan_json(plan));
-    json["warm_up"].back()["size"] = extent_json(plan.range.size, dims);
+    json["warm_up"].back()["size"] = size_json(plan.range);
   }
   json["notes"] = caveats(advice);
   json["diagnosis"] = diagnose(advice);
-  if (advice.problem) json["problem"]["message"] = describe(*advice.problem, advice);
   json["host_code"] = fmt::format("{}\n", fmt::join(host_code(advice), "\n"));
   return json;
 }

@@ -1,5 +1,4 @@
-#include "render/chart.hpp"
-
+// A sweep's throughput against size, for the driver and for ndfit. The x axis is logarithmic.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,20 +6,29 @@
 #include <cmath>
 
 #include "render/markup.hpp"
+#include "render/measurement.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
 constexpr int kYTicks = 4;
 
+std::string title_of(const Sweep& sweep) {
+  return fmt::format("{} on {}, measured from enqueue to finish", sweep.kernel, sweep.device);
+}
+
+std::string unit_of(const Sweep& sweep) {
+  return sweep.points[0].measured.flops ? "GFLOPS" : "million items/s";
+}
+
 // Maps both axes to 0..1.
 class Axes {
  public:
-  explicit Axes(const Chart& chart)
-      : least_(chart.points.front().items), most_(chart.points.back().items) {
+  explicit Axes(const Sweep& sweep)
+      : least_(sweep.points.front().items()), most_(sweep.points.back().items()) {
     double highest = 0;
-    for (const Chart::Point& point : chart.points)
-      highest = std::max({highest, point.driver, point.ndfit});
+    for (const SweepPoint& point : sweep.points)
+      highest = std::max({highest, point.driver_throughput(), point.advice_throughput()});
     const double magnitude = std::pow(10, std::floor(std::log10(highest / kYTicks)));
     top_ = kYTicks * magnitude * std::ceil(2 * highest / kYTicks / magnitude) / 2;
   }
@@ -52,24 +60,24 @@ class Axes {
 
 }  // namespace
 
-void print(const Terminal& out, const Chart& chart) {
+void print_chart(const Terminal& out, const Sweep& sweep) {
   constexpr int kWidth = 76;
   constexpr int kRowsPerTick = 4;
   constexpr int kHeight = kYTicks * kRowsPerTick;
-  const Axes axes(chart);
+  const Axes axes(sweep);
   std::vector<std::string> grid(kHeight + 1, std::string(kWidth + 1, ' '));
   const auto plot = [&](double items, double value, char mark) {
     char& cell =
         grid.at(std::lround(axes.y(value) * kHeight)).at(std::lround(axes.x(items) * kWidth));
     cell = cell == ' ' || cell == mark ? mark : '*';
   };
-  for (const auto& [items, driver, ndfit] : chart.points) {
-    plot(items, driver, 'x');
-    plot(items, ndfit, 'o');
+  for (const SweepPoint& point : sweep.points) {
+    plot(point.items(), point.driver_throughput(), 'x');
+    plot(point.items(), point.advice_throughput(), 'o');
   }
 
-  out.paragraph(chart.title, Terminal::Tone::heading);
-  out.line(chart.unit + " against work-items:  x driver   o ndfit   * both");
+  out.paragraph(title_of(sweep), Terminal::Tone::heading);
+  out.line(unit_of(sweep) + " against work-items:  x driver   o ndfit   * both");
   for (int row = kHeight; row >= 0; --row) {
     const std::string label = row % kRowsPerTick == 0 ? axes.y_label(row / kRowsPerTick) : "";
     out.line(fmt::format("{:>8} |{}", label, grid[row].erase(grid[row].find_last_not_of(' ') + 1)));
@@ -85,26 +93,26 @@ void print(const Terminal& out, const Chart& chart) {
   out.line(labels);
 }
 
-std::string chart_svg(const Chart& chart) {
+std::string chart_svg(const Sweep& sweep) {
   constexpr double kLeft = 64;
   constexpr double kRight = 730;
   constexpr double kTop = 64;
   constexpr double kBottom = 320;
-  const Axes axes(chart);
+  const Axes axes(sweep);
   const auto x_of = [&](double share) { return kLeft + share * (kRight - kLeft); };
   const auto y_of = [&](double share) { return kBottom - share * (kBottom - kTop); };
 
   std::string svg =
       R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 372" width="760" height="372")"
-      " font-family=\"sans-serif\" font-size=\"13\">\n<rect width=\"760\" height=\"372\" "
-      "fill=\"#fff\"/>\n";
+      " font-family=\"sans-serif\" font-size=\"13\">\n"
+      "<rect width=\"760\" height=\"372\" fill=\"#fff\"/>\n";
   const auto text = [&](double x, double y, const char* anchor, const std::string& words,
                         const char* colour = "#222") {
     svg += fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\" fill=\"{}\">{}</text>\n",
                        x, y, anchor, colour, escaped(words));
   };
-  text(16, 24, "start", chart.title);
-  text(16, 48, "start", chart.unit);
+  text(16, 24, "start", title_of(sweep));
+  text(16, 48, "start", unit_of(sweep));
   text((kLeft + kRight) / 2, 362, "middle", "work-items");
   text(kRight - 70, 48, "end", "● driver", kDriverColour);
   text(kRight, 48, "end", "● ndfit", kNdfitColour);
@@ -118,12 +126,13 @@ std::string chart_svg(const Chart& chart) {
     text(x_of(x), kBottom + 20, "middle", label);
   }
 
-  for (const auto& [value, colour] : {std::pair(&Chart::Point::driver, kDriverColour),
-                                      std::pair(&Chart::Point::ndfit, kNdfitColour)}) {
+  for (const auto& [throughput, colour] :
+       {std::pair(&SweepPoint::driver_throughput, kDriverColour),
+        std::pair(&SweepPoint::advice_throughput, kNdfitColour)}) {
     std::string line;
-    for (const Chart::Point& point : chart.points) {
-      const double x = x_of(axes.x(point.items));
-      const double y = y_of(axes.y(point.*value));
+    for (const SweepPoint& point : sweep.points) {
+      const double x = x_of(axes.x(point.items()));
+      const double y = y_of(axes.y((point.*throughput)()));
       line += fmt::format("{:.1f},{:.1f} ", x, y);
       svg +=
           fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3\" fill=\"{}\"/>\n", x, y, colour);

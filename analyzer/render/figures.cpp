@@ -16,6 +16,12 @@ Json extent_json(const Extent& extent, unsigned dims) {
   return std::vector(extent.begin(), extent.begin() + dims);
 }
 
+Json size_json(const Range& range) { return extent_json(range.size, range.dims); }
+
+Json local_json(const Extent& local, unsigned dims) {
+  return is_set(local) ? extent_json(local, dims) : Json();
+}
+
 Json figures_json(const model::Figures& figures, unsigned dims) {
   // On a GPU whose occupancy is not public, the figures that follow from it are only stand-ins.
   const bool knows_residents = figures.occupancy || !figures.wavefronts;

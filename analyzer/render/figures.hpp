@@ -10,10 +10,21 @@ const char* name(model::Limiter limiter);
 
 /// An entry for each dimension in use.
 Json extent_json(const Extent& extent, unsigned dims);
+Json size_json(const Range& range);
+
+/// Null if it is unset.
+Json local_json(const Extent& local, unsigned dims);
 
 template <typename Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
+}
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
 }
 
 Json figures_json(const model::Figures& figures, unsigned dims);

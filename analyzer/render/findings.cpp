@@ -39,20 +39,18 @@ std::string place_of(const source::Finding& finding) {
 
 void print_findings(const Terminal& out, const source::KernelScan& kernel,
                     const std::optional<OtherVerdict>& other) {
-  out.line(fmt::format("{}: {} is {}: {}", place_of(kernel.reason), kernel.name,
-                       name(kernel.safety.verdict), describe(kernel.reason)));
+  const std::string place = place_of(kernel.reason);
+  out.line(fmt::format("{}: {} is {}: {}", place, kernel.name, name(kernel.safety.verdict),
+                       describe(kernel.reason)));
   if (other) {
-    out.line(fmt::format("{}:{}: note: {} is {} on a driver without {}, such as {}",
-                         kernel.reason.file, kernel.reason.line, kernel.name, name(other->verdict),
-                         other->macro, other->driver));
+    out.line(fmt::format("{}: note: {} is {} on a driver without {}, such as {}", place,
+                         kernel.name, name(other->verdict), other->macro, other->driver));
   }
   if (could_use_twin(kernel) && kernel.reason.line != 0) {  // SPIR-V has no lines, and no twins.
-    out.line(
-        fmt::format("{}:{}: note: {}", kernel.reason.file, kernel.reason.line, twin_note(kernel)));
+    out.line(place + ": note: " + twin_note(kernel));
   }
   for (const source::Finding& warning : kernel.warnings) {
-    out.line(fmt::format("{}:{}: warning: {}", warning.file, warning.line, describe(warning)),
-             Terminal::Tone::warning);
+    out.line(place_of(warning) + ": warning: " + describe(warning), Terminal::Tone::warning);
   }
 }
 

@@ -15,7 +15,7 @@ const char* name(Agreement agreement) {
   return kNames.at(static_cast<std::size_t>(agreement));
 }
 
-const char* name(Limit limit) {
+const char* name(Bottleneck limit) {
   constexpr std::array kNames{"compute", "memory", "launch"};
   return kNames.at(static_cast<std::size_t>(limit));
 }
@@ -26,16 +26,16 @@ std::optional<double> share_of(std::optional<double> rate, const std::optional<P
 }
 
 std::string limit_text(const Measurement& measurement, const Peak& peak) {
-  const Limit limit = measurement.limit(peak);
-  if (limit == Limit::launch) {
+  const Bottleneck limit = measurement.limit(peak);
+  if (limit == Bottleneck::launch) {
     return fmt::format(
         "The limit is launch cost: an empty launch takes {} ms. More work in each "
         "launch would raise the rate.",
         rounded(peak.empty_launch_ms));
   }
-  const Side& side = measurement.advice;
-  const auto share = limit == Limit::compute ? share_of(side.gflops, peak, &Peak::gflops)
-                                             : share_of(side.gb_per_s, peak, &Peak::gb_per_s);
+  const MeasuredLaunch& side = measurement.advice;
+  const auto share = limit == Bottleneck::compute ? share_of(side.gflops, peak, &Peak::gflops)
+                                                  : share_of(side.gb_per_s, peak, &Peak::gb_per_s);
   if (!share) {
     return fmt::format("The limit is probably {}; give both --flops and --bytes to be sure.",
                        name(limit));
@@ -47,7 +47,7 @@ std::string limit_text(const Measurement& measurement, const Peak& peak) {
       name(limit));
 }
 
-Json side_json(const Side& side, const std::optional<Peak>& peak) {
+Json side_json(const MeasuredLaunch& side, const std::optional<Peak>& peak) {
   Json json = plan_json(side.plan);
   json.update({{"first_launch_ms", side.first_launch_ms},
                {"kernel_ms", side.kernel.median_ms},
@@ -82,18 +82,6 @@ const char* describe(Agreement agreement) {
          "atomics or a race, or reads past a buffer, this is a fault in ndfit.";
 }
 
-std::vector<std::string> caveats_of(const Workbench& bench) {
-  std::vector<std::string> caveats = doubts_about_data(bench.parameters(), bench.workload());
-  if (const auto& times = bench.false_time()) {
-    caveats.push_back(
-        fmt::format("This device's timer is false: it gave {:.3g} ms for a launch that took {} ms. "
-                    "So all times "
-                    "here are by the host's clock, and include the cost of a launch.",
-                    times->device_ms, rounded(times->host_ms)));
-  }
-  return caveats;
-}
-
 void print_caveats(const Terminal& out, const std::vector<std::string>& caveats) {
   for (const std::string& caveat : caveats) out.paragraph(caveat, Terminal::Tone::warning);
 }
@@ -108,28 +96,31 @@ void print(const Terminal& out, const Workbench& bench, const Measurement& measu
     rows.push_back({title, cell(measurement.driver), cell(measurement.advice)});
   };
   const auto ms = [](double value) { return rounded(value) + " ms"; };
-  add("shape", [](const Side& s) { return plan_text(s.plan); });
-  add("first launch, with compile", [&](const Side& s) { return ms(s.first_launch_ms); });
-  add("kernel, median", [&](const Side& s) { return ms(s.kernel.median_ms); });
-  add("  spread between quartiles", [&](const Side& s) { return ms(s.kernel.spread_ms); });
-  add("enqueue to finish", [&](const Side& s) { return ms(s.launch.median_ms); });
-  add("end to end, with transfers", [&](const Side& s) { return ms(s.end_to_end_ms); });
+  add("shape", [](const MeasuredLaunch& s) { return plan_text(s.plan); });
+  add("first launch, with compile", [&](const MeasuredLaunch& s) { return ms(s.first_launch_ms); });
+  add("kernel, median", [&](const MeasuredLaunch& s) { return ms(s.kernel.median_ms); });
+  add("  spread between quartiles",
+      [&](const MeasuredLaunch& s) { return ms(s.kernel.spread_ms); });
+  add("enqueue to finish", [&](const MeasuredLaunch& s) { return ms(s.launch.median_ms); });
+  add("end to end, with transfers", [&](const MeasuredLaunch& s) { return ms(s.end_to_end_ms); });
   if (measurement.advice.gflops) {
-    add("GFLOPS, kernel only", [](const Side& s) { return rounded(s.gflops); });
+    add("GFLOPS, kernel only", [](const MeasuredLaunch& s) { return rounded(s.gflops); });
     add("  share of peak",
-        [&](const Side& s) { return percent(share_of(s.gflops, peak, &Peak::gflops)); });
-    add("  with transfers", [](const Side& s) {
+        [&](const MeasuredLaunch& s) { return percent(share_of(s.gflops, peak, &Peak::gflops)); });
+    add("  with transfers", [](const MeasuredLaunch& s) {
       return rounded(s.gflops.value_or(0) * s.kernel.median_ms / s.end_to_end_ms);
     });
   }
   if (measurement.advice.gb_per_s) {
-    add("GB/s, kernel only", [](const Side& s) { return rounded(s.gb_per_s); });
-    add("  share of peak",
-        [&](const Side& s) { return percent(share_of(s.gb_per_s, peak, &Peak::gb_per_s)); });
+    add("GB/s, kernel only", [](const MeasuredLaunch& s) { return rounded(s.gb_per_s); });
+    add("  share of peak", [&](const MeasuredLaunch& s) {
+      return percent(share_of(s.gb_per_s, peak, &Peak::gb_per_s));
+    });
   }
   if (measurement.advice.core_utilization) {
-    add("core utilization", [](const Side& s) { return percent(s.core_utilization); });
-    add("  predicted", [](const Side& s) { return percent(s.predicted.core_utilization); });
+    add("core utilization", [](const MeasuredLaunch& s) { return percent(s.core_utilization); });
+    add("  predicted",
+        [](const MeasuredLaunch& s) { return percent(s.predicted.core_utilization); });
   }
   out.line();
   out.table(rows);
@@ -149,7 +140,7 @@ void print(const Terminal& out, const Workbench& bench, const Measurement& measu
   out.paragraph(describe(measurement.outputs), measurement.outputs == Agreement::different
                                                    ? Terminal::Tone::warning
                                                    : Terminal::Tone::plain);
-  print_caveats(out, caveats_of(bench));
+  print_caveats(out, bench.caveats());
   if (!peak) return;
   out.paragraph(fmt::format(
       "The device's measured peaks are {} GFLOPS in {} precision, and {} GB/s "
@@ -163,7 +154,7 @@ void print(const Terminal& out, const Workbench& bench, const Measurement& measu
 }
 
 Json measurement_json(const Measurement& measurement, const std::optional<Peak>& peak) {
-  Json json{{"size", extent_json(measurement.range.size, measurement.range.dims)},
+  Json json{{"size", size_json(measurement.range)},
             {"items", volume(measurement.range.size)},
             {"driver", side_json(measurement.driver, peak)},
             {"advice", side_json(measurement.advice, peak)},

@@ -5,9 +5,7 @@
 
 #include <cmath>
 
-#include "running/headline.hpp"
-#include "running/notes.hpp"
-#include "running/rehearsals.hpp"
+#include "running/sentences.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -26,6 +24,10 @@ constexpr std::size_t kIndent = 2;
 // A kernel with less of the kernels' time is shown only if it has an edit.
 constexpr double kLeastShownShare = 0.01;
 
+void note_the_rest(const Terminal& out, std::size_t shown, std::size_t all, const char* what) {
+  if (shown < all) out.line(fmt::format("--report FILE lists all {} {}.", with_commas(all), what));
+}
+
 void print_refusals(const Terminal& out, const Report& report) {
   for (std::size_t i = 0; i < std::min(report.refusals.size(), kMostRefusals); ++i) {
     const ReportRefusal& refusal = report.refusals[i];
@@ -33,19 +35,16 @@ void print_refusals(const Terminal& out, const Report& report) {
     out.paragraph("Refused: " + refusal.title(), Tone::warning);
     if (!refusal.cause.empty()) out.paragraph(refusal.explanation(), Tone::plain, kIndent);
   }
-  if (report.refusals.size() <= kMostRefusals) return;
-  out.line(fmt::format("--report FILE lists all {} refusals.", report.refusals.size()));
+  note_the_rest(out, kMostRefusals, report.refusals.size(), "refusals");
 }
 
 void print_rehearsals(const Terminal& out, const Report& report) {
   const auto all = rehearsals_in_order(report.ledger);
-  if (all.empty()) return;
-  out.line();
+  if (!all.empty()) out.line();
   for (std::size_t i = 0; i < std::min(all.size(), kMostRehearsals); ++i) {
     out.paragraph(title_of(*all[i]) + ": " + outcome_of(*all[i]) + '.');
   }
-  if (all.size() <= kMostRehearsals) return;
-  out.line(fmt::format("--report FILE lists all {} rehearsals.", all.size()));
+  note_the_rest(out, kMostRehearsals, all.size(), "rehearsals");
 }
 
 void print_heading(const Terminal& out, const Report& report, const ReportKernel& kernel) {
@@ -89,25 +88,20 @@ void print_kernel(const Terminal& out, const Report& report, const ReportKernel&
 void print_kernels(const Terminal& out, const Report& report) {
   std::size_t shown = 0;
   for (const ReportKernel& kernel : report.kernels) {
-    const bool is_small = kernel.total_ms() < kLeastShownShare * report.kernel_ms.value_or(0);
+    const bool is_small = kernel.kernel_ms < kLeastShownShare * report.kernel_ms.value_or(0);
     const bool is_wanted = shown < kMostKernels && !(report.kernel_ms && is_small);
     if (!is_wanted && kernel.edits().empty() && shown > 0) continue;
     print_kernel(out, report, kernel);
     ++shown;
   }
-  if (shown == report.kernels.size()) return;
-  out.line();
-  out.line(fmt::format("--report FILE lists all {} kernels.", with_commas(report.kernels.size())));
-}
-
-std::string signed_text(std::optional<double> ms) {
-  return ms && *ms < 0 ? '-' + rounded(-*ms) : rounded(ms);
+  if (shown < report.kernels.size()) out.line();
+  note_the_rest(out, shown, report.kernels.size(), "kernels");
 }
 
 }  // namespace
 
 std::string time_text(const Report& report, const ReportKernel& kernel) {
-  const std::optional<double> ms = kernel.total_ms();
+  const std::optional<double> ms = kernel.kernel_ms;
   if (!ms) return "not timed";
   return fmt::format("{}, {} of the kernels' time", duration_text(*ms),
                      percent(*ms / report.kernel_ms.value_or(*ms)));
@@ -121,10 +115,10 @@ Row size_row(const ReportEntry& entry) {
   return {entry.size(),
           entry.given_local(),
           entry.used().text(),
-          with_commas(entry.launches()),
+          with_commas(entry.launches),
           rounded(entry.used().each_ms()),
-          rounded(entry.total_ms()),
-          signed_text(entry.saved_ms())};
+          rounded(entry.kernel_ms),
+          rounded(entry.saved_ms)};
 }
 
 void print(const Terminal& out, const Report& report) {

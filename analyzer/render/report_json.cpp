@@ -1,11 +1,7 @@
 // The report of a run as JSON. docs/formats.md describes the keys.
-#include "advice/legality.hpp"
 #include "render/figures.hpp"
 #include "render/report.hpp"
-#include "running/edits.hpp"
-#include "running/headline.hpp"
-#include "running/notes.hpp"
-#include "running/rehearsals.hpp"
+#include "running/sentences.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -24,22 +20,20 @@ Json shape_json(const ReportShape& shape) {
 Json entry_json(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
   const unsigned dims = row.plan.range.dims;
-  Json shapes = Json::array();
-  for (const ReportShape& shape : entry.shapes) shapes.push_back(shape_json(shape));
   return {{"kernel", row.kernel.get()},
           {"program_digest", row.program.get()},
           {"build_options", row.options.get()},
           {"device", row.device.name.get()},
-          {"size", extent_json(row.plan.range.size, dims)},
+          {"size", size_json(row.plan.range)},
           {"stands_for_other_sizes", row.entry.is_class},
-          {"launches", entry.launches()},
-          {"trial_launches", entry.trial_launches()},
+          {"launches", entry.launches},
+          {"trial_launches", entry.trial_launches},
           {"verdict", name(entry.verdict())},
           {"verdict_reason", row.finding.get()},
           {"local_was_given", is_set(row.given_local)},
-          {"given_local", is_set(row.given_local) ? extent_json(row.given_local, dims) : Json()},
+          {"given_local", local_json(row.given_local, dims)},
           {"was_mended", row.entry.is_mended},
-          {"override_would_help", would_gain_by_override(entry)},
+          {"override_would_help", entry.would_gain_by_override()},
           {"strategy", row.shape.strategy_name()},
           {"twin_form",
            row.shape.twin_form != TwinForm::none ? Json(name(row.shape.twin_form)) : Json()},
@@ -49,11 +43,11 @@ Json entry_json(const ReportEntry& entry) {
           {"used", figures_json(entry.predicted.used, dims)},
           {"measured_device_ms", or_null(entry.used().each_ms())},
           {"timed_launches", entry.used().timed_later_launches},
-          {"total_ms", or_null(entry.total_ms())},
-          {"saved_ms", or_null(entry.saved_ms())},
-          {"saved_margin_ms", entry.saved_ms() ? Json(entry.saving_margin_ms()) : Json()},
-          {"timed_as_written", entry.timed_as_written()},
-          {"shapes", shapes}};
+          {"total_ms", or_null(entry.kernel_ms)},
+          {"saved_ms", or_null(entry.saved_ms)},
+          {"saved_margin_ms", entry.saved_ms ? Json(entry.saving_margin_ms) : Json()},
+          {"timed_as_written", entry.timed_as_written},
+          {"shapes", array_of(entry.shapes, shape_json)}};
 }
 
 Json refusal_json(const ReportRefusal& refusal) {
@@ -62,9 +56,9 @@ Json refusal_json(const ReportRefusal& refusal) {
   return {{"kernel", first.kernel.get()},
           {"device", first.device.name.get()},
           {"error", first.code},
-          {"error_name", error_name(first.code)},
+          {"error_name", refusal.error_name()},
           {"launches", refusal.launches},
-          {"size", extent_json(first.range.size, dims)},
+          {"size", size_json(first.range)},
           {"local", first.is_local_given ? extent_json(first.given_local, dims) : Json()},
           {"cause", text_or_null(refusal.cause)},
           {"legal_local", refusal.legal_local ? extent_json(*refusal.legal_local, dims) : Json()},
@@ -74,10 +68,9 @@ Json refusal_json(const ReportRefusal& refusal) {
 Json rehearsal_json(const layer::Rehearsed* rehearsed) {
   const unsigned dims = rehearsed->range.dims;
   const bool has_result = rehearsed->has_result();
-  const Extent& given = rehearsed->given_local;
   return {{"kernel", rehearsed->kernel.get()},
-          {"size", extent_json(rehearsed->range.size, dims)},
-          {"given_local", is_set(given) ? extent_json(given, dims) : Json()},
+          {"size", size_json(rehearsed->range)},
+          {"given_local", local_json(rehearsed->given_local, dims)},
           {"outcome", outcome_of(*rehearsed)},
           {"stored", rehearsed->state == layer::Rehearsed::State::stored},
           {"strategy",
@@ -93,17 +86,10 @@ Json export_json(const ExportedLaunch& launch) {
   const layer::Row& row = launch.entry->row();
   return {{"kernel", row.kernel.get()},
           {"program_digest", row.program.get()},
-          {"size", extent_json(row.plan.range.size, row.plan.range.dims)},
+          {"size", size_json(row.plan.range)},
           {"advise", text_or_null(launch.advise)},
           {"measure", text_or_null(launch.measure)},
           {"obstacle", text_or_null(launch.obstacle)}};
-}
-
-template <typename Items, typename Convert>
-Json array_of(const Items& items, Convert convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
 }
 
 }  // namespace

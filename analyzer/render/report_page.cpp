@@ -3,9 +3,7 @@
 
 #include "render/markup.hpp"
 #include "render/report.hpp"
-#include "running/headline.hpp"
-#include "running/notes.hpp"
-#include "running/rehearsals.hpp"
+#include "running/sentences.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -82,16 +80,11 @@ std::string bar_html(const char* side, double share) {
 
 // Nothing unless some launch was reshaped, and the saving is known for all that were.
 std::optional<double> as_written_ms(const ReportKernel& kernel) {
-  double ms = kernel.total_ms().value_or(0);
-  bool was_reshaped = false;
-  for (const ReportEntry* entry : kernel.entries) {
-    const std::optional<double> saved_ms = entry->saved_ms();
-    if (!saved_ms) return std::nullopt;
-    was_reshaped = was_reshaped || entry->reshaped_launches() > 0;
-    // The bars are of running time, but compiles were taken off the saving.
-    ms += *saved_ms + entry->extra_compile_ms();
-  }
-  return was_reshaped ? std::optional(ms) : std::nullopt;
+  const bool is_known = std::all_of(kernel.entries.begin(), kernel.entries.end(),
+                                    [](const auto* entry) { return entry->saved_ms.has_value(); });
+  if (kernel.reshaped_launches == 0 || !is_known) return std::nullopt;
+  // The bars are of running time, but compiles were taken off the saving.
+  return kernel.kernel_ms.value_or(0) + *kernel.saved_ms + kernel.extra_compile_ms;
 }
 
 std::string chart_html(const Report& report) {
@@ -101,7 +94,7 @@ std::string chart_html(const Report& report) {
   for (std::size_t i = 0; i < count; ++i) {
     const std::optional<double> written_ms = as_written_ms(report.kernels[i]);
     longest_ms =
-        std::max({longest_ms, report.kernels[i].total_ms().value_or(0), written_ms.value_or(0)});
+        std::max({longest_ms, report.kernels[i].kernel_ms.value_or(0), written_ms.value_or(0)});
     has_comparison = has_comparison || written_ms;
   }
   std::string html = fmt::format(
@@ -113,7 +106,7 @@ std::string chart_html(const Report& report) {
           : "");
   for (std::size_t i = 0; i < count; ++i) {
     const ReportKernel& kernel = report.kernels[i];
-    const std::optional<double> ms = kernel.total_ms();
+    const std::optional<double> ms = kernel.kernel_ms;
     const std::optional<double> written_ms = as_written_ms(kernel);
     if (!ms) continue;
     html += fmt::format("<a href=\"#k{}\">{}</a><div>{}{}</div><span>{}</span>\n", i,
@@ -137,7 +130,7 @@ std::string shapes_html(const ReportEntry& entry) {
         predictions_for(*shape.row).used);
   }
   const layer::Row& row = entry.row();
-  if (entry.reshaped_launches() == entry.launches() && !row.entry.is_mended) {
+  if (entry.reshaped_launches == entry.launches && !row.entry.is_mended) {
     add({"as written", "0", "0", "-"}, entry.predicted.written);
   }
   std::string text =

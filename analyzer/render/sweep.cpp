@@ -1,5 +1,4 @@
-#include "render/sweep.hpp"
-
+// What `ndfit sweep` shows, beside its chart.
 #include <fmt/format.h>
 
 #include "render/figures.hpp"
@@ -8,8 +7,11 @@
 namespace ndfit::analyzer {
 namespace {
 
-Json size_json(const SweepPoint& point) {
-  return extent_json(point.size.range.size, point.size.range.dims);
+Json cliff_json(const Cliff& cliff) {
+  return {{"size", size_json(cliff.point->size.range)},
+          {"beside", size_json(cliff.neighbour->size.range)},
+          {"driver_slowdown", cliff.driver_slowdown},
+          {"advice_slowdown", cliff.advice_slowdown}};
 }
 
 void print_cliffs(const Terminal& out, const std::vector<Cliff>& cliffs) {
@@ -25,20 +27,8 @@ void print_cliffs(const Terminal& out, const std::vector<Cliff>& cliffs) {
 
 }  // namespace
 
-Chart chart_of(const Sweep& sweep) {
-  Chart chart{fmt::format("{} on {}, measured from enqueue to finish", sweep.kernel, sweep.device),
-              sweep.points[0].measured.flops ? "GFLOPS" : "million items/s",
-              {}};
-  for (const SweepPoint& point : sweep.points) {
-    chart.points.push_back({static_cast<double>(volume(point.size.range.size)),
-                            point.throughput(point.measured.driver.launch.median_ms),
-                            point.throughput(point.measured.advice.launch.median_ms)});
-  }
-  return chart;
-}
-
 void print(const Terminal& out, const Sweep& sweep) {
-  print(out, chart_of(sweep));
+  print_chart(out, sweep);
   out.line();
   print_cliffs(out, sweep.cliffs());
   const SweepPoint* level = sweep.level_off();
@@ -69,17 +59,11 @@ Json sweep_json(const Sweep& sweep) {
   json.update({{"basis", "measured"},
                {"kernel", sweep.kernel},
                {"device", sweep.device},
-               {"levels_off_at", level != nullptr ? size_json(*level) : Json()},
+               {"levels_off_at", level != nullptr ? size_json(level->size.range) : Json()},
                {"held_out_error", or_null(sweep.held_out_error())},
                {"false_timer", sweep.has_false_timer},
                {"caveats", sweep.caveats},
-               {"cliffs", Json::array()}});
-  for (const Cliff& cliff : sweep.cliffs()) {
-    json["cliffs"].push_back({{"size", size_json(*cliff.point)},
-                              {"beside", size_json(*cliff.neighbour)},
-                              {"driver_slowdown", cliff.driver_slowdown},
-                              {"advice_slowdown", cliff.advice_slowdown}});
-  }
+               {"cliffs", array_of(sweep.cliffs(), cliff_json)}});
   for (const SweepPoint& point : sweep.points) {
     json["points"].push_back(measurement_json(point.measured, std::nullopt));
   }
@@ -91,7 +75,7 @@ std::string sweep_csv(const Sweep& sweep) {
       "x,y,z,items,launch,strategy,local,first_launch_ms,kernel_ms,launch_ms,"
       "end_to_end_ms,gflops,gb_per_s\n";
   for (const auto& [size, measured] : sweep.points) {
-    for (const Side* side : {&measured.driver, &measured.advice}) {
+    for (const MeasuredLaunch* side : {&measured.driver, &measured.advice}) {
       const auto rate = [](std::optional<double> value) {
         return value ? fmt::format("{:g}", *value) : "";
       };

@@ -1,11 +1,10 @@
-#include "render/tuning.hpp"
-
+// What `ndfit tune` shows.
 #include <fmt/format.h>
 
 #include "render/figures.hpp"
+#include "render/measurement.hpp"
 
 namespace ndfit::analyzer {
-
 namespace {
 
 using tuning::Trial;
@@ -51,7 +50,7 @@ Json outcome_json(const tuning::Outcome& outcome) {
   const Range& range = outcome.as_written().plan.range;
   const std::optional<LaunchPlan> winner = outcome.winner();
   Json json{{"basis", "measured"},
-            {"size", extent_json(range.size, range.dims)},
+            {"size", size_json(range)},
             {"winner", winner ? plan_json(*winner) : Json()},
             {"speedup", outcome.speedup()}};
   for (const Trial& trial : outcome.trials) {

@@ -38,9 +38,9 @@ sigset_t only(int signal) {
 
 // A signal to the whole process group reaches the child by itself, and must not be relayed too.
 // Nothing in a signal says how it was addressed, so an idle member of the group is asked.
-class Witness {
+class GroupSignalProbe {
  public:
-  Witness() {
+  GroupSignalProbe() {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
     pid_ = checked_fork();
@@ -58,9 +58,9 @@ class Witness {
     }
     _exit(0);
   }
-  Witness(const Witness&) = delete;
-  Witness& operator=(const Witness&) = delete;
-  ~Witness() {
+  GroupSignalProbe(const GroupSignalProbe&) = delete;
+  GroupSignalProbe& operator=(const GroupSignalProbe&) = delete;
+  ~GroupSignalProbe() {
     close(socket_);
     if (pid_ > 0) waitpid(pid_, nullptr, 0);
   }
@@ -84,7 +84,7 @@ bool is_pending(int signal) {
 }
 
 // A signal that stops and one that continues each wipe out the other where it is pending, in the
-// witness too. To relay the earlier one would undo the later, as with Ctrl-Z just after `fg`.
+// probe too. To relay the earlier one would undo the later, as with Ctrl-Z just after `fg`.
 bool is_overtaken(int signal) {
   if (signal == SIGCONT) return is_pending(SIGTSTP) || is_pending(SIGTTIN) || is_pending(SIGTTOU);
   return (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) && is_pending(SIGCONT);
@@ -132,7 +132,7 @@ std::optional<int> fork_and_wait(const std::string& output_path,
   sigprocmask(SIG_BLOCK, &relayed, &old_mask);
   const auto old_child_handler = std::signal(SIGCHLD, SIG_DFL);
 
-  const Witness witness;
+  const GroupSignalProbe probe;
   std::fflush(nullptr);
   const pid_t child = checked_fork();
   if (child == 0) {
@@ -153,7 +153,7 @@ std::optional<int> fork_and_wait(const std::string& output_path,
     constexpr timespec kTimeBetweenTicks{0, 200'000'000};
     const int signal = sigtimedwait(&relayed, &info, tick ? &kTimeBetweenTicks : nullptr);
     if (tick) tick();
-    if (signal <= 0 || signal == SIGCHLD || witness.also_got(signal)) continue;
+    if (signal <= 0 || signal == SIGCHLD || probe.also_got(signal)) continue;
     if (info.si_pid != child && info.si_pid != waker && !is_overtaken(signal)) kill(child, signal);
   }
 }

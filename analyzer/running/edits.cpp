@@ -1,10 +1,10 @@
-#include "running/edits.hpp"
-
+// The edits that a report suggests.
 #include <fmt/format.h>
 
 #include <map>
 
 #include "advice/diagnosis.hpp"
+#include "running/entry.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -25,14 +25,6 @@ struct Edit {
   std::string text;
   double slowdown = 1;  ///< Predicted, for the launch as it ran against the edited one.
 };
-
-// A shape that tuning chose has been measured, so the model has no say.
-bool is_wasteful(const ReportEntry& entry) {
-  const Reason reason = entry.row().shape.reason;
-  const Predictions& predicted = entry.predicted;
-  return reason != Reason::tuned && reason != Reason::refused && !entry.has_required_local() &&
-         predicted.has_cliff && predicted.used_ns > kWastefulSlowdown * predicted.ideal_ns;
-}
 
 bool strides_on_a_cpu(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
@@ -97,7 +89,7 @@ Edit edit_for(const ReportEntry& entry) {
     return {grid_stride_advice(row.grid_stride_line, row.facts.safety.allows_passes),
             kGridStrideSlowdown};
   }
-  if (!is_wasteful_as_written(entry)) return {};
+  if (!entry.is_wasteful_as_written()) return {};
   return {edit_for_shape(entry), entry.predicted.used_ns / entry.predicted.ideal_ns};
 }
 
@@ -110,21 +102,24 @@ void suggest_edits(std::vector<ReportEntry>& entries, double run_ms) {
     const Edit edit = edit_for(entry);
     if (edit.text.empty()) continue;
     entry.edit = edit.text;
-    gains_ms[entry.row().entry.kernel_id] += entry.total_ms().value_or(0) * (1 - 1 / edit.slowdown);
+    gains_ms[entry.row().entry.kernel_id] += entry.kernel_ms.value_or(0) * (1 - 1 / edit.slowdown);
   }
   for (ReportEntry& entry : entries) {
     if (gains_ms[entry.row().entry.kernel_id] < kVisibleShareOfRun * run_ms) entry.edit.clear();
   }
 }
 
-bool is_wasteful_as_written(const ReportEntry& entry) {
-  return entry.used().is_as_written() && is_wasteful(entry);
+// A shape that tuning chose has been measured, so the model has no say.
+bool ReportEntry::is_wasteful_as_written() const {
+  const Reason why = row().shape.reason;
+  return used().is_as_written() && why != Reason::tuned && why != Reason::refused &&
+         !has_required_local() && predicted.has_cliff &&
+         predicted.used_ns > kWastefulSlowdown * predicted.ideal_ns;
 }
 
-bool would_gain_by_override(const ReportEntry& entry) {
-  // Larger groups do not cure a grid-stride loop.
-  return is_wasteful_as_written(entry) && entry.predicted.would_be_overridden &&
-         !strides_on_a_cpu(entry);
+// Larger groups do not cure a grid-stride loop.
+bool ReportEntry::would_gain_by_override() const {
+  return is_wasteful_as_written() && predicted.would_be_overridden && !strides_on_a_cpu(*this);
 }
 
 }  // namespace ndfit::analyzer

@@ -20,10 +20,8 @@ std::uint64_t launches_besides_trials(const Counts& counts) {
   return counts.launches - counts.trial_launches;
 }
 
-const ReportShape* find_as_written(const ReportEntry& entry) {
-  const auto found = std::find_if(entry.shapes.begin(), entry.shapes.end(),
-                                  std::mem_fn(&ReportShape::is_as_written));
-  return found != entry.shapes.end() ? &*found : nullptr;
+void add_if_known(std::optional<double>& sum, std::optional<double> term) {
+  if (term) sum = sum.value_or(0) + *term;
 }
 
 // Times that were taken close together are preferred, since a kernel's work may change in a run.
@@ -50,6 +48,46 @@ double standard_error_ms(const ReportShape& shape, const ReportShape& other) {
   const double spread = relative_spread(shape).value_or(relative_spread(other).value_or(0));
   const auto count = static_cast<double>(std::max<std::uint64_t>(shape.timed_later_launches, 1));
   return spread * shape.each_ms().value_or(0) / std::sqrt(count);
+}
+
+void compare_with_written(ReportEntry& entry, const ReportShape& written) {
+  entry.timed_as_written = written.timed_first_launches + written.timed_later_launches;
+  // The two sides of a class may have run at different sizes.
+  const auto written_ms = entry.row().entry.is_class ? std::nullopt : written.each_ms();
+  // An error in the time as written counts for every reshaped launch alike.
+  double error_ms =
+      static_cast<double>(entry.reshaped_launches) * standard_error_ms(written, entry.used());
+  for (const ReportShape& shape : entry.shapes) {
+    if (shape.is_as_written()) continue;
+    if (written_ms) add_if_known(entry.saved_ms, saving_of(shape, *written_ms));
+    const auto count = static_cast<double>(shape.launches);
+    error_ms = std::hypot(error_ms, count * standard_error_ms(shape, written));
+  }
+  entry.saving_margin_ms = 2 * error_ms;
+}
+
+void sum_up_shapes(ReportEntry& entry) {
+  const ReportShape* written = nullptr;
+  std::uint64_t launches_with_time = 0;
+  for (const ReportShape& shape : entry.shapes) {
+    entry.launches += shape.launches;
+    entry.trial_launches += shape.trial_launches;
+    add_if_known(entry.kernel_ms, shape.total_ms());
+    if (shape.total_ms()) launches_with_time += shape.launches;
+    if (shape.is_as_written()) {
+      written = &shape;
+    } else {
+      entry.reshaped_launches += shape.launches;
+      entry.extra_compile_ms += shape.compile_ms;
+      entry.saved_ms.reset();
+    }
+  }
+  // The shapes that were timed stand in for the others.
+  if (entry.kernel_ms) {
+    *entry.kernel_ms *=
+        static_cast<double>(entry.launches) / static_cast<double>(launches_with_time);
+  }
+  if (written != nullptr) compare_with_written(entry, *written);
 }
 
 double trials_ms(const ReportEntry& entry) {
@@ -79,8 +117,8 @@ std::string decision_text(const ReportEntry& entry) {
 }
 
 std::pair<double, double> rank_of(const ReportEntry& entry) {
-  return {entry.total_ms().value_or(0),
-          static_cast<double>(entry.launches()) * entry.predicted.used_ns};
+  return {entry.kernel_ms.value_or(0),
+          static_cast<double>(entry.launches) * entry.predicted.used_ns};
 }
 
 }  // namespace
@@ -123,73 +161,18 @@ std::string ReportShape::text() const {
                      to_text(row->plan.local, row->plan.range.dims));
 }
 
-std::uint64_t ReportEntry::launches() const {
-  std::uint64_t count = 0;
-  for (const ReportShape& shape : shapes) count += shape.launches;
-  return count;
-}
-
-std::uint64_t ReportEntry::trial_launches() const {
-  std::uint64_t count = 0;
-  for (const ReportShape& shape : shapes) count += shape.trial_launches;
-  return count;
-}
-
-std::uint64_t ReportEntry::reshaped_launches() const {
-  const ReportShape* written = find_as_written(*this);
-  return launches() - (written != nullptr ? written->launches : 0);
-}
-
-std::uint64_t ReportEntry::timed_as_written() const {
-  const ReportShape* written = find_as_written(*this);
-  return written != nullptr ? written->timed_first_launches + written->timed_later_launches : 0;
-}
-
-std::optional<double> ReportEntry::total_ms() const {
-  double ms = 0;
-  std::uint64_t covered = 0;
-  for (const ReportShape& shape : shapes) {
-    const std::optional<double> own = shape.total_ms();
-    ms += own.value_or(0);
-    if (own) covered += shape.launches;
+void Totals::add(const Totals& more) {
+  if (more.reshaped_launches > 0) {
+    if (reshaped_launches == 0) saved_ms.reset();
+    add_if_known(saved_ms, more.saved_ms);
   }
-  if (covered == 0) return std::nullopt;
-  return ms * static_cast<double>(launches()) / static_cast<double>(covered);
-}
-
-std::optional<double> ReportEntry::saved_ms() const {
-  if (reshaped_launches() == 0) return 0;
-  // The two sides of a class may have run at different sizes.
-  if (row().entry.is_class) return std::nullopt;
-  const ReportShape* written = find_as_written(*this);
-  const std::optional<double> written_ms = written != nullptr ? written->each_ms() : std::nullopt;
-  if (!written_ms) return std::nullopt;
-
-  std::optional<double> saved;
-  for (const ReportShape& shape : shapes) {
-    if (shape.is_as_written()) continue;
-    if (const auto own = saving_of(shape, *written_ms)) saved = saved.value_or(0) + *own;
-  }
-  return saved;
-}
-
-double ReportEntry::saving_margin_ms() const {
-  const ReportShape* written = find_as_written(*this);
-  if (written == nullptr) return 0;
-  // An error in the time as written counts for every reshaped launch alike.
-  double error_ms = static_cast<double>(reshaped_launches()) * standard_error_ms(*written, used());
-  for (const ReportShape& shape : shapes) {
-    if (shape.is_as_written()) continue;
-    const auto count = static_cast<double>(shape.launches);
-    error_ms = std::hypot(error_ms, count * standard_error_ms(shape, *written));
-  }
-  return 2 * error_ms;
-}
-
-double ReportEntry::extra_compile_ms() const {
-  double ms = 0;
-  for (const ReportShape& shape : shapes) ms += shape.is_as_written() ? 0 : shape.compile_ms;
-  return ms;
+  launches += more.launches;
+  trial_launches += more.trial_launches;
+  reshaped_launches += more.reshaped_launches;
+  timed_as_written += more.timed_as_written;
+  add_if_known(kernel_ms, more.kernel_ms);
+  saving_margin_ms = std::hypot(saving_margin_ms, more.saving_margin_ms);
+  extra_compile_ms += more.extra_compile_ms;
 }
 
 std::string ReportEntry::size() const {
@@ -207,19 +190,19 @@ std::string ReportEntry::reason(bool with_finding) const {
   std::string text = decision_text(*this);
   if (with_finding && is_kernels_doing) text += " (" + row().finding.get() + ')';
   text += '.';
-  if (trial_launches() > 0) {
-    text += " Trials took " + counted(trial_launches(), "launch", "es");
+  if (trial_launches > 0) {
+    text += " Trials took " + counted(trial_launches, "launch", "es");
     const double ms = trials_ms(*this);
     text += ms > 0 ? " and " + duration_text(ms) + '.' : ".";
   }
-  if (saved_ms() && extra_compile_ms() > kNotableCompileShare * total_ms().value_or(0)) {
-    text += fmt::format(" Compiling other shapes cost {}.", duration_text(extra_compile_ms()));
+  if (saved_ms && extra_compile_ms > kNotableCompileShare * kernel_ms.value_or(0)) {
+    text += fmt::format(" Compiling other shapes cost {}.", duration_text(extra_compile_ms));
   }
   return text;
 }
 
 bool ReportEntry::has_own_reason() const {
-  return reshaped_launches() > 0 ||
+  return reshaped_launches > 0 ||
          (verdict() != Verdict::unknown && verdict() != Verdict::group_dependent);
 }
 
@@ -241,6 +224,7 @@ std::vector<ReportEntry> merged_entries(const layer::Ledger& ledger) {
     std::stable_sort(entry.shapes.begin(), entry.shapes.end(), [](const auto& a, const auto& b) {
       return launches_besides_trials(a) > launches_besides_trials(b);
     });
+    sum_up_shapes(entry);
     entry.predicted = predictions_for(entry.row());
   }
   std::stable_sort(entries.begin(), entries.end(),

@@ -5,9 +5,25 @@
 #include <string>
 #include <vector>
 
-#include "running/predictions.hpp"
+#include "ledger/ledger.hpp"
+#include "model/cost/figures.hpp"
 
 namespace ndfit::analyzer {
+
+/// What the model makes of a launch. The layer leaves this to the report, so that it costs the
+/// program nothing.
+struct Predictions {
+  model::Figures written;  ///< The launch as written, or the nearest legal one if it is mended.
+  model::Figures used;
+  model::Figures ideal;  ///< If it were overridden, or else with NULL and any guard that it needs.
+  double used_ns = 0;
+  double ideal_ns = 0;
+  bool has_cliff = false;            ///< In the shape that it was given.
+  bool would_be_overridden = false;  ///< --override-local would replace its given local size.
+  bool can_be_tuned = false;
+};
+
+Predictions predictions_for(const layer::Row& row);
 
 /// An entry's launches in one shape, over all processes. All times are measured on the device.
 struct ReportShape {
@@ -39,31 +55,29 @@ struct ReportShape {
   double paired_own_ms = 0;
 };
 
-struct ReportEntry {
+/// The figures of one entry, or their sums over several.
+struct Totals {
+  void add(const Totals& more);
+
+  std::uint64_t launches = 0;
+  std::uint64_t trial_launches = 0;
+  std::uint64_t reshaped_launches = 0;
+  std::uint64_t timed_as_written = 0;
+  std::optional<double> kernel_ms;  ///< Nothing if no launch was timed.
+  /// Against the launch as written, less what trials and compiles cost. Zero if no launch was
+  /// changed, and nothing if no changed entry was timed both ways.
+  std::optional<double> saved_ms = 0;
+  double saving_margin_ms = 0;  ///< Twice the standard error of that. Zero if it is not known.
+  double extra_compile_ms = 0;  ///< For the shapes that the program did not ask for.
+};
+
+struct ReportEntry : Totals {
   /// The shape that most launches had, leaving trials aside.
   const ReportShape& used() const { return shapes.front(); }
   const layer::Row& row() const { return *used().row; }
   const Range& range() const { return row().plan.range; }
   Verdict verdict() const { return row().facts.safety.verdict; }
   bool has_required_local() const { return is_set(row().facts.required_local); }
-
-  std::uint64_t launches() const;
-  std::uint64_t trial_launches() const;
-  std::uint64_t reshaped_launches() const;
-  std::uint64_t timed_as_written() const;
-
-  /// Nothing if no launch was timed.
-  std::optional<double> total_ms() const;
-
-  /// Against the launch as written, less what trials and compiles cost. Zero if no launch was
-  /// changed, and nothing if the two sides were not both timed.
-  std::optional<double> saved_ms() const;
-
-  /// Twice the standard error of that, from the spread of the times. Zero if it is not known.
-  double saving_margin_ms() const;
-
-  /// What the driver took to compile the shapes that the program did not ask for.
-  double extra_compile_ms() const;
 
   /// "1,194,877", or "like 1,194,877" if it stands for other sizes too.
   std::string size() const;
@@ -77,6 +91,12 @@ struct ReportEntry {
   /// False if the kernel's verdict alone explains why it was left as written.
   bool has_own_reason() const;
 
+  /// Whether it ran as written, in a shape with a cliff that is predicted to cost much.
+  bool is_wasteful_as_written() const;
+
+  /// Whether it ran with a wasteful local size that --override-local would replace.
+  bool would_gain_by_override() const;
+
   std::vector<ReportShape> shapes;
   Predictions predicted;  ///< For the shape that most launches had.
   std::string edit{};     ///< Empty unless one is safe and worth making.
@@ -84,5 +104,9 @@ struct ReportEntry {
 
 /// The longest first. Those with no time come last, in the order of their predicted times.
 std::vector<ReportEntry> merged_entries(const layer::Ledger& ledger);
+
+/// Fills in each entry's `edit`, where one is safe as far as the scan can tell, and its kernel
+/// stands to gain a visible share of a run that took `run_ms`.
+void suggest_edits(std::vector<ReportEntry>& entries, double run_ms);
 
 }  // namespace ndfit::analyzer

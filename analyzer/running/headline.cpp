@@ -1,13 +1,11 @@
-#include "running/headline.hpp"
-
+// The sentences at the top of a report.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "running/edits.hpp"
-#include "running/rehearsals.hpp"
 #include "running/selection.hpp"
+#include "running/sentences.hpp"
 #include "text/numbers.hpp"
 #include "text/strings.hpp"
 
@@ -21,11 +19,9 @@ constexpr double kNegligibleShare = 0.02;
 // estimate.
 constexpr double kMostUntimedShare = 0.1;
 
-bool is_compared(const ReportEntry& entry) {
-  return entry.reshaped_launches() > 0 && entry.saved_ms();
-}
+bool is_compared(const ReportEntry& entry) { return entry.reshaped_launches > 0 && entry.saved_ms; }
 bool is_mended(const ReportEntry& entry) { return entry.row().entry.is_mended; }
-bool is_not_compared(const ReportEntry& entry) { return !entry.saved_ms() && !is_mended(entry); }
+bool is_not_compared(const ReportEntry& entry) { return !entry.saved_ms && !is_mended(entry); }
 bool is_from_binary(const ReportEntry& entry) {
   return entry.row().cause == source::Cause::unknown_binary;
 }
@@ -37,8 +33,8 @@ bool is_in_doubt(const ReportEntry& entry) {
          reason == Reason::unmeasured_device;
 }
 
-bool is_negligible(const Report& report, double ms) {
-  return std::abs(ms) < kNegligibleShare * report.kernel_ms.value_or(0);
+bool is_negligible(const Report& report, std::optional<double> ms) {
+  return std::abs(ms.value_or(0)) < kNegligibleShare * report.kernel_ms.value_or(0);
 }
 
 std::string time_line(const Report& report) {
@@ -142,11 +138,11 @@ std::string obstacles_line(const Report& report) {
 std::string size_dependent_line(const Report& report) {
   const auto lacks_padding = [](const ReportEntry& entry) {
     return entry.verdict() == Verdict::size_dependent && !is_set(entry.row().given_local) &&
-           entry.row().shape.reason != Reason::disabled && is_wasteful_as_written(entry);
+           entry.row().shape.reason != Reason::disabled && entry.is_wasteful_as_written();
   };
   const Selection stuck(report, lacks_padding);
   if (stuck.launches == 0 || report.ledger.mode.tunes) return "";
-  if (stuck.ms > 0 && is_negligible(report, stuck.ms)) return "";
+  if (stuck.kernel_ms > 0 && is_negligible(report, stuck.kernel_ms)) return "";
   const Selection curable(report, [&](const ReportEntry& entry) {
     const model::Safety& safety = entry.row().facts.safety;
     return lacks_padding(entry) && safety.allows_twin && !safety.has_side_effects;
@@ -159,7 +155,7 @@ std::string size_dependent_line(const Report& report) {
 
 bool binaries_matter(const Report& report) {
   const Selection binaries(report, is_from_binary);
-  return binaries.launches > 0 && !is_negligible(report, binaries.ms);
+  return binaries.launches > 0 && !is_negligible(report, binaries.kernel_ms);
 }
 
 std::string binaries_line(const Report& report) {
@@ -174,9 +170,9 @@ std::string binaries_line(const Report& report) {
 
 bool has_nothing_to_gain(const Report& report) {
   const auto may_gain = [&](const ReportEntry& entry) {
-    if (!entry.saved_ms() || !entry.edit.empty()) return true;
-    return (is_wasteful_as_written(entry) || is_in_doubt(entry)) &&
-           !is_negligible(report, entry.total_ms().value_or(0));
+    if (!entry.saved_ms || !entry.edit.empty()) return true;
+    return (entry.is_wasteful_as_written() || is_in_doubt(entry)) &&
+           !is_negligible(report, entry.kernel_ms);
   };
   const double saved_ms = report.saved_ms.value_or(0);
   const double compile_ms = Selection(report, is_compared).extra_compile_ms;

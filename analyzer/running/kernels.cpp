@@ -1,8 +1,8 @@
-#include "running/kernels.hpp"
-
+// A run's entries, grouped by kernel.
 #include <algorithm>
 #include <map>
-#include <set>
+
+#include "running/report.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -48,14 +48,6 @@ void tell_apart(const std::vector<ReportKernel*>& namesakes) {
 
 }  // namespace
 
-std::optional<double> ReportKernel::total_ms() const {
-  std::optional<double> total;
-  for (const ReportEntry* entry : entries) {
-    if (const auto ms = entry->total_ms()) total = total.value_or(0) + *ms;
-  }
-  return total;
-}
-
 std::string ReportKernel::verdict() const {
   return name(row().facts.safety.verdict) + (": " + row().finding.get());
 }
@@ -76,9 +68,10 @@ std::vector<ReportKernel> grouped_by_kernel(const std::vector<ReportEntry>& entr
     const auto [place, is_new] = places.try_emplace(entry.row().entry.kernel_id, kernels.size());
     if (is_new) kernels.emplace_back();
     kernels[place->second].entries.push_back(&entry);
+    kernels[place->second].add(entry);
   }
   std::stable_sort(kernels.begin(), kernels.end(),
-                   [](const auto& a, const auto& b) { return a.total_ms() > b.total_ms(); });
+                   [](const auto& a, const auto& b) { return a.kernel_ms > b.kernel_ms; });
 
   std::map<std::string, std::vector<ReportKernel*>> by_name;
   for (ReportKernel& kernel : kernels) by_name[kernel.row().kernel.get()].push_back(&kernel);

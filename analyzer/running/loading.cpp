@@ -45,12 +45,8 @@ std::string prepend(const char* variable, const fs::path& first) {
 
 // In a list of folders, an empty entry stands for the current one.
 Folders folders_in(const std::string& list) {
-  Folders folders;
-  for (std::size_t start = 0; !list.empty() && start <= list.size();) {
-    const std::size_t end = std::min(list.find(':', start), list.size());
-    folders.push_back(end == start ? "." : list.substr(start, end - start));
-    start = end + 1;
-  }
+  Folders folders = list.empty() ? Folders() : split(list, ':');
+  std::replace(folders.begin(), folders.end(), std::string(), std::string("."));
   return folders;
 }
 

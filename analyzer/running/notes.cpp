@@ -1,16 +1,14 @@
-#include "running/notes.hpp"
-
+// The sentences that follow the headline of a report.
 #include <fmt/format.h>
 
-#include "running/edits.hpp"
-#include "running/rehearsals.hpp"
 #include "running/selection.hpp"
+#include "running/sentences.hpp"
 #include "text/strings.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
-bool is_untimed(const ReportEntry& entry) { return !entry.total_ms(); }
+bool is_untimed(const ReportEntry& entry) { return !entry.kernel_ms; }
 bool lacks_clock(const ReportEntry& entry) { return is_untimed(entry) && !entry.row().had_clock; }
 
 std::string why_never_loaded(const RunFacts& run) {
@@ -44,7 +42,7 @@ std::string clock_note(const Report& report) {
 
 std::string override_note(const Report& report) {
   const Selection wasteful(report, [](const ReportEntry& entry) {
-    return would_gain_by_override(entry) && (!entry.edit.empty() || is_untimed(entry));
+    return entry.would_gain_by_override() && (!entry.edit.empty() || is_untimed(entry));
   });
   if (wasteful.launches == 0) return "";
   return fmt::format("--override-local would replace a wasteful local size in {} of {}.",

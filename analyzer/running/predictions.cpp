@@ -1,8 +1,8 @@
-#include "running/predictions.hpp"
-
+// What the model makes of a launch in the ledger.
 #include "model/cost/cost.hpp"
 #include "planner/cliffs.hpp"
 #include "planner/planner.hpp"
+#include "running/entry.hpp"
 #include "twin/plans.hpp"
 
 namespace ndfit::analyzer {

@@ -1,29 +1,55 @@
-#include "running/refusals.hpp"
-
+// The launches that the driver refused, and why.
 #include <fmt/format.h>
 
 #include <map>
 
 #include "advice/legality.hpp"
+#include "running/report.hpp"
 #include "text/numbers.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
-// For the errors that have nothing to do with the local size.
-std::string meaning_of(cl_int code) {
-  switch (code) {
-    case CL_INVALID_KERNEL_ARGS: return "An argument of the kernel was never set.";
-    case CL_INVALID_KERNEL: return "The kernel's handle is not valid.";
-    case CL_INVALID_COMMAND_QUEUE: return "The queue's handle is not valid.";
-    case CL_INVALID_CONTEXT: return "The queue, the kernel and the events are not of one context.";
-    case CL_INVALID_PROGRAM_EXECUTABLE: return "The program is not built for the queue's device.";
-    case CL_INVALID_WORK_DIMENSION: return "The number of dimensions must be 1, 2 or 3.";
-    case CL_INVALID_GLOBAL_WORK_SIZE: return "The global size is missing, zero or too large.";
-    case CL_INVALID_EVENT_WAIT_LIST: return "The wait list has a bad event, or the wrong length.";
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "The device had no room for a buffer or image.";
-    default: return "";
+struct LaunchError {
+  cl_int code;
+  const char* name;
+  const char* meaning = "";  // Only for an error that has nothing to do with the local size.
+};
+
+#define NDFIT_NAMED(code) code, #code
+constexpr LaunchError kLaunchErrors[] = {
+    {NDFIT_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+     "The device had no room for a buffer or image."},
+    {NDFIT_NAMED(CL_OUT_OF_RESOURCES)},
+    {NDFIT_NAMED(CL_OUT_OF_HOST_MEMORY)},
+    {NDFIT_NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET)},
+    {NDFIT_NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED)},
+    {NDFIT_NAMED(CL_INVALID_VALUE)},
+    {NDFIT_NAMED(CL_INVALID_CONTEXT),
+     "The queue, the kernel and the events are not of one context."},
+    {NDFIT_NAMED(CL_INVALID_COMMAND_QUEUE), "The queue's handle is not valid."},
+    {NDFIT_NAMED(CL_INVALID_MEM_OBJECT)},
+    {NDFIT_NAMED(CL_INVALID_IMAGE_SIZE)},
+    {NDFIT_NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
+     "The program is not built for the queue's device."},
+    {NDFIT_NAMED(CL_INVALID_KERNEL), "The kernel's handle is not valid."},
+    {NDFIT_NAMED(CL_INVALID_KERNEL_ARGS), "An argument of the kernel was never set."},
+    {NDFIT_NAMED(CL_INVALID_WORK_DIMENSION), "The number of dimensions must be 1, 2 or 3."},
+    {NDFIT_NAMED(CL_INVALID_WORK_GROUP_SIZE)},
+    {NDFIT_NAMED(CL_INVALID_WORK_ITEM_SIZE)},
+    {NDFIT_NAMED(CL_INVALID_GLOBAL_OFFSET)},
+    {NDFIT_NAMED(CL_INVALID_EVENT_WAIT_LIST),
+     "The wait list has a bad event, or the wrong length."},
+    {NDFIT_NAMED(CL_INVALID_OPERATION)},
+    {NDFIT_NAMED(CL_INVALID_GLOBAL_WORK_SIZE), "The global size is missing, zero or too large."},
+};
+#undef NDFIT_NAMED
+
+LaunchError error_of(cl_int code) {
+  for (const LaunchError& error : kLaunchErrors) {
+    if (error.code == code) return error;
   }
+  return {code, "an error of the driver's own"};
 }
 
 bool would_be_mended(const planner::Request& request) {
@@ -37,7 +63,7 @@ bool would_be_mended(const planner::Request& request) {
 
 void explain(ReportRefusal& refusal) {
   const layer::Refusal& known = *refusal.first;
-  refusal.cause = meaning_of(known.code);
+  refusal.cause = error_of(known.code).meaning;
   if (known.kernel_id == 0 || !runtime::may_blame_local_size(known.code)) return;
 
   const model::Device device = known.device.get();
@@ -50,7 +76,7 @@ void explain(ReportRefusal& refusal) {
     refusal.cause =
         fmt::format("The kernel needs {} bytes of local memory, and the device has {}.",
                     with_commas(known.facts.local_mem_bytes), with_commas(device.local_mem_bytes));
-  } else if (const auto problem = find_cause_of_refusal(request)) {
+  } else if (const auto problem = find_problem(request, /*was_refused=*/true)) {
     refusal.cause = "The local size " + problem->limit + '.';
     refusal.legal_local = problem->legal_local;
     refusal.would_be_mended = would_be_mended(request);
@@ -63,6 +89,8 @@ void explain(ReportRefusal& refusal) {
 
 }  // namespace
 
+const char* ReportRefusal::error_name() const { return error_of(first->code).name; }
+
 std::string ReportRefusal::title() const {
   const unsigned dims = first->range.dims;
   std::string text = first->kernel_id != 0 ? first->kernel.get() : "An unknown kernel";
@@ -70,7 +98,7 @@ std::string ReportRefusal::title() const {
     text += fmt::format(" over {} with local size {}", size_text(first->range),
                         first->is_local_given ? to_text(first->given_local, dims) : "NULL");
   }
-  return fmt::format("{}: {}, {}", text, error_text(first->code),
+  return fmt::format("{}: {} ({}), {}", text, error_name(), first->code,
                      launches == 1 ? "once" : counted(launches, "time"));
 }
 

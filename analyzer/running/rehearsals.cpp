@@ -1,9 +1,8 @@
-#include "running/rehearsals.hpp"
-
+// What `ndfit run --tune` made of each kernel, in words.
 #include <fmt/format.h>
 
-#include "render/terminal.hpp"
 #include "running/selection.hpp"
+#include "running/sentences.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -47,7 +46,8 @@ bool awaits_tuning(const ReportEntry& entry) {
 
 std::string tuning_note(const Report& report) {
   const Selection untuned(report, awaits_tuning);
-  if (untuned.ms < kShareOfRunWorthTuning * report.run.run_ms || report.ledger.mode.tunes)
+  if (untuned.kernel_ms.value_or(0) < kShareOfRunWorthTuning * report.run.run_ms ||
+      report.ledger.mode.tunes)
     return "";
   return fmt::format("Another shape may be faster for {}. One run with --tune measures that.",
                      untuned.names());
@@ -99,16 +99,6 @@ std::vector<const Rehearsed*> rehearsals_in_order(const layer::Ledger& ledger) {
   };
   std::stable_sort(all.begin(), all.end(), [&](auto* a, auto* b) { return rank(a) > rank(b); });
   return all;
-}
-
-void Progress::operator()() {
-  for (const Rehearsed& each : ledger_.rehearsals) {
-    if (each.state == State::searching && begun_.insert(&each).second) {
-      print_error("tuning " + title_of(each) + "...");
-    } else if (each.has_result() && ended_.insert(&each).second) {
-      print_error("tuned " + title_of(each) + ": " + outcome_of(each));
-    }
-  }
 }
 
 }  // namespace ndfit::analyzer

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "running/edits.hpp"
-
 namespace ndfit::analyzer {
 namespace {
 
@@ -20,7 +18,7 @@ Obstacle obstacle_of_unknown_kernel(source::Cause cause) {
 // Where there are several, this is the one that would remain if the others were removed.
 std::optional<Obstacle> obstacle_of(const ReportEntry& entry) {
   const layer::Row& row = entry.row();
-  if (entry.reshaped_launches() > 0) return std::nullopt;
+  if (entry.reshaped_launches > 0) return std::nullopt;
   if (entry.has_required_local())
     return {{"required-size", "kernels that require their local size"}};
   if (entry.verdict() == Verdict::unknown) return obstacle_of_unknown_kernel(row.cause);
@@ -43,7 +41,7 @@ std::vector<Obstacle> obstacles_of(const std::vector<ReportEntry>& entries) {
   std::map<std::string, Obstacle> by_key;
   for (const ReportEntry& entry : entries) {
     const auto obstacle = obstacle_of(entry);
-    const auto ms = entry.total_ms();
+    const auto ms = entry.kernel_ms;
     if (obstacle && ms) by_key.try_emplace(obstacle->key, *obstacle).first->second.ms += *ms;
   }
   std::vector<Obstacle> obstacles;
@@ -52,10 +50,6 @@ std::vector<Obstacle> obstacles_of(const std::vector<ReportEntry>& entries) {
   std::stable_sort(obstacles.begin(), obstacles.end(),
                    [](const Obstacle& a, const Obstacle& b) { return a.ms > b.ms; });
   return obstacles;
-}
-
-void add_if_known(std::optional<double>& sum, std::optional<double> term) {
-  if (term) sum = sum.value_or(0) + *term;
 }
 
 }  // namespace
@@ -67,17 +61,11 @@ Report::Report(const layer::Ledger& from, RunFacts facts)
       kernels(grouped_by_kernel(entries)),
       refusals(explained_refusals(from)),
       obstacles(obstacles_of(entries)),
-      launches(from.unlisted_launches),
       refused_launches(from.unlisted_refusals) {
   // A tuning run shows launches as they were before it, and its length is mostly the search's.
   if (!from.mode.tunes) suggest_edits(entries, run.run_ms);
-  for (const ReportEntry& entry : entries) {
-    launches += entry.launches();
-    reshaped_launches += entry.reshaped_launches();
-    add_if_known(kernel_ms, entry.total_ms());
-    if (entry.reshaped_launches() > 0) add_if_known(saved_ms, entry.saved_ms());
-  }
-  if (reshaped_launches == 0) saved_ms = 0;
+  launches = from.unlisted_launches;
+  for (const ReportEntry& entry : entries) add(entry);
   for (const ReportRefusal& refusal : refusals) refused_launches += refusal.launches;
   for (const layer::Rehearsed& each : from.rehearsals) {
     if (each.state == layer::Rehearsed::State::stored) ++stored_results;

@@ -3,10 +3,48 @@
 
 #include <set>
 
-#include "running/kernels.hpp"
-#include "running/refusals.hpp"
+#include "running/entry.hpp"
 
 namespace ndfit::analyzer {
+
+/// One kernel of one program on one device.
+struct ReportKernel : Totals {
+  const layer::Row& row() const { return entries.front()->row(); }
+
+  /// "group-dependent: it uses barrier, line 7".
+  std::string verdict() const;
+
+  /// Each different one once, in the order of the entries.
+  std::vector<std::string> edits() const;
+
+  std::vector<const ReportEntry*> entries;  ///< The longest first.
+  std::string label;                        ///< Its name, and more if another kernel has that too.
+  std::string own_options;  ///< Its build options that some kernel of the same name lacks.
+};
+
+/// The longest first. They point into `entries`, which must be sorted.
+std::vector<ReportKernel> grouped_by_kernel(const std::vector<ReportEntry>& entries);
+
+/// Launches that the driver refused, and why.
+struct ReportRefusal {
+  /// "saxpy over 1,000 with local size 64: CL_INVALID_WORK_GROUP_SIZE (-54), 3 times".
+  std::string title() const;
+
+  /// The cause and the remedies, as far as they are known. It may be empty.
+  std::string explanation() const;
+
+  /// "CL_INVALID_WORK_GROUP_SIZE".
+  const char* error_name() const;
+
+  const layer::Refusal* first;
+  std::uint64_t launches = 0;
+  std::string cause{};  ///< A sentence, or empty if it is not known.
+  std::optional<Extent> legal_local{};
+  bool would_be_mended = false;  ///< By --override-local.
+};
+
+/// Merged over the processes, in the order in which they first happened.
+std::vector<ReportRefusal> explained_refusals(const layer::Ledger& ledger);
 
 /// What `ndfit run` knows beside the ledger.
 struct RunFacts {
@@ -23,7 +61,7 @@ struct Obstacle {
   double ms = 0;      ///< What the launches behind it took.
 };
 
-struct Report {
+struct Report : Totals {
   Report(const layer::Ledger& from, RunFacts facts);
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
@@ -35,12 +73,8 @@ struct Report {
   std::vector<ReportRefusal> refusals;
   std::vector<Obstacle> obstacles;  ///< The largest first.
 
-  std::uint64_t launches = 0;
-  std::uint64_t reshaped_launches = 0;
   std::uint64_t refused_launches = 0;
   std::uint64_t stored_results = 0;
-  std::optional<double> kernel_ms;  ///< Over the entries that were timed.
-  std::optional<double> saved_ms;   ///< Over the reshaped entries whose saving was measured.
 };
 
 }  // namespace ndfit::analyzer

@@ -8,8 +8,6 @@
 #include <cstring>
 
 #include "input/error.hpp"
-#include "running/loading.hpp"
-#include "runtime/settings.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -18,16 +16,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* kFolderPrefix = "ndfit-ledger-";
 constexpr const char* kLedgerFile = "ledger";
-constexpr const char* kLoadersFile = "loaders";  // An earlier release may have left one.
 
 system::Descriptor open_folder(const fs::path& path) {
   return system::Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-// It removes the files by name, so it can harm nothing else. The ledger goes last, because that is
-// the sign of a folder to be removed.
+// It removes the ledger by name, so it can harm nothing else.
 void remove_folder(const system::Descriptor& folder, const fs::path& path) {
-  unlinkat(folder.get(), kLoadersFile, 0);
   if (unlinkat(folder.get(), kLedgerFile, 0) == 0 || errno == ENOENT) rmdir(path.c_str());
 }
 
@@ -58,7 +53,7 @@ fs::path make_folder() {
 RunFolder::RunFolder(const layer::Mode& mode)
     : path_(make_folder()),
       lock_(open_folder(path_)),
-      janitor_([this] { remove_folder(lock_, path_); }) {
+      cleanup_([this] { remove_folder(lock_, path_); }) {
   flock(lock_.get(), LOCK_EX);
   const system::Descriptor file(
       openat(lock_.get(), kLedgerFile, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
@@ -66,7 +61,7 @@ RunFolder::RunFolder(const layer::Mode& mode)
 
   // The blocks are claimed now, since a full disk would kill the program at a write to the mapping.
   const int error = posix_fallocate(file.get(), 0, sizeof(layer::Ledger));
-  void* memory = error == 0 ? layer::map_ledger(path_ / kLedgerFile) : nullptr;
+  void* memory = error == 0 ? layer::map_ledger(ledger_path()) : nullptr;
   if (memory == nullptr) {
     refuse("cannot write in {}: {}", path_.string(), std::strerror(error != 0 ? error : errno));
   }
@@ -74,15 +69,6 @@ RunFolder::RunFolder(const layer::Mode& mode)
   ledger_->mode = mode;
 }
 
-void RunFolder::prepare_environment(const std::string& program, bool with_adapter) const {
-  unadapted_loaders_ = arrange_for_layer(program, with_adapter);
-  setenv(runtime::kLedgerVariable, (path_ / kLedgerFile).c_str(), 1);
-  if (ledger_->mode.observes) setenv(runtime::kObserveVariable, "1", 1);
-  if (ledger_->mode.wants_source) {
-    // The layer would refuse their binaries too, but these two have switches and then stay quiet.
-    setenv("OPENCV_OPENCL_CACHE_ENABLE", "0", 1);
-    setenv("PYOPENCL_NO_CACHE", "1", 1);
-  }
-}
+fs::path RunFolder::ledger_path() const { return path_ / kLedgerFile; }
 
 }  // namespace ndfit::analyzer

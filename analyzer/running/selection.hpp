@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "running/report.hpp"
 #include "text/numbers.hpp"
 
@@ -13,7 +11,7 @@ namespace ndfit::analyzer {
 inline std::string launches_text(std::uint64_t count) { return counted(count, "launch", "es"); }
 
 /// Sums over the entries of which something is true.
-struct Selection {
+struct Selection : Totals {
   static constexpr std::size_t kMostNamedKernels = 4;
 
   template <typename Test>
@@ -22,12 +20,7 @@ struct Selection {
       for (const ReportEntry* entry : kernel.entries) {
         if (!test(*entry)) continue;
         ++entries;
-        launches += entry->launches();
-        reshaped_launches += entry->reshaped_launches();
-        timed_as_written += entry->timed_as_written();
-        ms += entry->total_ms().value_or(0);
-        extra_compile_ms += entry->extra_compile_ms();
-        saving_margin_ms = std::hypot(saving_margin_ms, entry->saving_margin_ms());
+        add(*entry);
         if (labels.empty() || labels.back() != kernel.label) labels.push_back(kernel.label);
       }
     }
@@ -40,12 +33,6 @@ struct Selection {
   }
 
   std::uint64_t entries = 0;
-  std::uint64_t launches = 0;
-  std::uint64_t reshaped_launches = 0;
-  std::uint64_t timed_as_written = 0;
-  double ms = 0;
-  double saving_margin_ms = 0;
-  double extra_compile_ms = 0;
   std::vector<std::string> labels;
 };
 

@@ -31,6 +31,7 @@ std::string percent(std::optional<double> share) {
 
 std::string rounded(std::optional<double> value) {
   if (!value) return "-";
+  if (*value < 0) return '-' + rounded(-*value);
   const int decimals = *value > 0 ? 2 - static_cast<int>(std::floor(std::log10(*value))) : 0;
   return fmt::format("{:.{}f}", *value, std::clamp(decimals, 0, 9));
 }

@@ -22,6 +22,10 @@ std::size_t edits(std::string_view word, std::string_view choice) {
 
 }  // namespace
 
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return text;

@@ -7,11 +7,11 @@
 
 namespace ndfit::analyzer {
 
+bool contains(std::string_view text, std::string_view part);
 std::string lower_case(std::string text);
 std::string trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
-
 std::vector<std::string> without_empty(std::vector<std::string> lines);
 
 /// One word for a POSIX shell, in quotes if it needs them.

@@ -3,8 +3,7 @@
 
 #include "layer/fake_layer.hpp"
 #include "planner/planner.hpp"
-#include "running/headline.hpp"
-#include "running/notes.hpp"
+#include "running/sentences.hpp"
 #include "support/devices.hpp"
 #include "support/random.hpp"
 
@@ -80,7 +79,7 @@ BOOST_FIXTURE_TEST_CASE(entries_come_by_measured_time_whatever_the_model_expects
   launch(1, 256);
   const Report done = report(/*host_ms=*/10);
   BOOST_TEST(done.entries.at(0).size() == "256");
-  BOOST_TEST(done.entries.at(1).total_ms().value_or(0) == 1, tolerance(0.001));
+  BOOST_TEST(done.entries.at(1).kernel_ms.value_or(0) == 1, tolerance(0.001));
   BOOST_TEST(done.kernels.size() == 1);
   BOOST_TEST(contains(headline(done).at(0), "10.0 ms on the device, 50% of the run's 20.0 ms"));
   BOOST_TEST(contains(headline(done).at(1), "Nothing to gain here without tuning."));
@@ -162,7 +161,7 @@ BOOST_AUTO_TEST_CASE(noise_shows_in_a_margin_that_covers_the_true_saving) {
   };
   run.launch(500, FakeLayer::kPrime);
   const Report done = run.report();
-  const double margin_ms = done.entries.at(0).saving_margin_ms();
+  const double margin_ms = done.entries.at(0).saving_margin_ms;
   // Times spread by 1 ms / sqrt(12), and 400 launches are compared with 100.
   BOOST_TEST(margin_ms == 2 * 400 * std::sqrt((1.0 / 400 + 1.0 / 100) / 12), tolerance(0.15));
   BOOST_TEST(std::abs(done.saved_ms.value_or(1e9)) < margin_ms);

@@ -8,7 +8,7 @@ namespace {
 bool is_flagged(double factor, double launch_cost_ms) {
   return find_false_time([&](cl_uint steps) {
            const double ms = steps / 1e6;
-           return TwoTimes{factor * ms, ms + launch_cost_ms};
+           return ClockTimes{factor * ms, ms + launch_cost_ms};
          })
       .has_value();
 }

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <numeric>
 #include <regex>
 
 #include "input/error.hpp"
+#include "input/files.hpp"
 #include "source/word_list.hpp"
-#include "store/files.hpp"
 #include "text/strings.hpp"
 
 namespace ndfit::analyzer {
@@ -93,7 +94,7 @@ void read_array(std::string_view rest, DataFile& file) {
   const std::smatch type =
       find_entry(header, "descr", R"((?:(\[)|['"]([<>|=]?)([A-Za-z])(\d{0,6})))", context);
   if (type[1].matched) {
-    if (header.find("'>") != std::string::npos || header.find("|O") != std::string::npos) {
+    if (contains(header, "'>") || contains(header, "|O")) {
       refuse("{} has records with big-endian numbers or Python objects", context);
     }
     if (rest.empty() || rest.size() % count_of(shape) != 0) refuse("{} is cut short", context);
@@ -149,23 +150,17 @@ void check_records(const DataFile& file, const Parameter& parameter) {
          file.context, bytes, parameter.type, parameter.element_bytes());
 }
 
-// The size of a file is known without reading it, but that of a pipe is not.
-std::string read_within_limit(const std::string& what, const std::string& path) {
-  std::error_code has_no_size;
-  if (std::filesystem::file_size(path, has_no_size) <= kMaxFileBytes || has_no_size) {
-    auto text = store::read_file(path, kMaxFileBytes, store::Accept::any_stream);
-    if (!text) refuse("{}: cannot read {}: {}", what, path, std::strerror(errno));
-    if (text->size() <= kMaxFileBytes) return std::move(*text);
-  }
-  refuse("{}: {} is over the limit of {} GiB", what, path, kMaxFileBytes >> 30);
-}
-
 }  // namespace
 
-DataFile::DataFile(std::string what, const std::string& path) try : context(std::move(what)) {
+DataFile::DataFile(const std::string& option, const std::string& path) try
+    : DataFile(option, path, read_file(path, kMaxFileBytes)) {
+} catch (const std::bad_alloc&) {
+  refuse("there is not enough memory to read {}", path);
+}
+
+DataFile::DataFile(const std::string& option, const std::string& path, std::string_view text)
+    : context(option + ": " + path) {
   const std::string extension = lower_case(std::filesystem::path(path).extension());
-  const std::string text = read_within_limit(context, path);
-  context += ": " + path;
   if (text.empty()) refuse("{} is empty", context);
   if (source::starts_with(text, kArrayMagic)) {
     read_array(text, *this);
@@ -175,8 +170,6 @@ DataFile::DataFile(std::string what, const std::string& path) try : context(std:
   } else {
     bytes.assign(text.begin(), text.end());
   }
-} catch (const std::bad_alloc&) {
-  refuse("there is not enough memory to read {}", path);
 }
 
 Bytes DataFile::elements_for(const Parameter& parameter) && {

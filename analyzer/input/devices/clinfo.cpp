@@ -44,21 +44,18 @@ constexpr std::array<PlatformHint, 11> kPlatformHints{{
     {"llvmpipe", "rusticl"},
 }};
 
-bool contains(const std::string& text, const char* part) {
-  return lower_case(text).find(part) != std::string::npos;
-}
-
 // Makes one device of its fields. It goes on after a fault, so that the device can still be listed.
 class Builder {
  public:
   explicit Builder(const clinfo::Fields& fields) : fields_(fields) {}
 
   ClinfoDevice build() {
-    model::Nameplate plate = nameplate();
     model::Device device;
     for (const Field field : kNeededFields) {
       if (!has(field)) fail(fmt::format("lacks {}; is the text cut short?", name_of(field)));
     }
+    const bool is_cut_short = !fault_.empty();
+    const model::Nameplate plate = nameplate();
     device.compute_units = count(Field::compute_units).value_or(1);
     device.max_items_per_group = count(Field::max_items_per_group).value_or(1);
     device.max_items_per_dim = max_items_per_dim();
@@ -73,7 +70,7 @@ class Builder {
     model::identify(device, plate);
 
     if (!fault_.empty()) fault_ = plate.name + ' ' + fault_;
-    return {{"", device, "clinfo's output", nullptr, notes_}, fault_};
+    return {{"", device, "clinfo's output", nullptr, notes_}, fault_, is_cut_short};
   }
 
  private:
@@ -179,8 +176,8 @@ class Builder {
 
   std::string platform() {
     if (has(Field::platform)) return text(Field::platform);
-    const std::string clues =
-        text(Field::name) + ' ' + text(Field::version) + ' ' + text(Field::driver_version);
+    const std::string clues = lower_case(text(Field::name) + ' ' + text(Field::version) + ' ' +
+                                         text(Field::driver_version));
     for (const PlatformHint& hint : kPlatformHints) {
       if (!contains(clues, hint.part)) continue;
       assume(Field::platform, fmt::format("it is taken to be {}", hint.platform));
@@ -191,7 +188,7 @@ class Builder {
   }
 
   bool is_cpu() {
-    const std::string type = text(Field::type);
+    const std::string type = lower_case(text(Field::type));
     const std::array kinds{"cpu", "gpu", "accelerator", "custom", "default"};
     if (!has(Field::type)) {
       assume(Field::type, "the device is taken to be a GPU");
@@ -211,7 +208,7 @@ class Builder {
     plate.vendor_id = vendor_id();
     plate.is_cpu = is_cpu();
     plate.compute_capability = compute_capability();
-    if (contains(plate.platform, "nvidia") && plate.compute_capability == 0) {
+    if (contains(lower_case(plate.platform), "nvidia") && plate.compute_capability == 0) {
       assume(Field::compute_capability, "the chip is not recognised");
     }
     return plate;
@@ -222,16 +219,11 @@ class Builder {
   std::string fault_;
 };
 
-bool is_cut_short(const clinfo::Fields& fields) {
-  return std::any_of(kNeededFields.begin(), kNeededFields.end(),
-                     [&](Field field) { return fields.count(field) == 0; });
-}
-
 }  // namespace
 
 bool is_clinfo(const std::string& text) {
   const std::string plain = lower_case(replaced(text, std::string_view("\0", 1), ""));
-  const auto has = [&](const char* part) { return plain.find(part) != std::string::npos; };
+  const auto has = [&](const char* part) { return contains(plain, part); };
   if (has("\"format\"") || has("\"format_version\"")) return false;
   return has("cl_device") || has("cl_platform") || has("platform") || has("compute units") ||
          has("device name");
@@ -245,23 +237,15 @@ std::vector<ClinfoDevice> read_clinfo(const std::string& path, const std::string
   }
   if (found.size() > kMaxDevices) refuse("{} has more than {} devices", path, kMaxDevices);
 
-  std::vector<ClinfoDevice> gpus;
-  std::vector<ClinfoDevice> cpus;
-  std::vector<ClinfoDevice> cut_short;
-  for (const clinfo::Fields& fields : found) {
-    const ClinfoDevice device = Builder(fields).build();
-    (is_cut_short(fields)           ? cut_short
-     : device.target.facts.is_cpu() ? cpus
-                                    : gpus)
-        .push_back(device);
-  }
   std::vector<ClinfoDevice> devices;
-  for (const auto* list : {&gpus, &cpus, &cut_short}) {
-    for (const ClinfoDevice& device : *list) {
-      devices.push_back(device);
-      devices.back().target.id = std::to_string(devices.size() - 1);
-    }
-  }
+  devices.reserve(found.size());
+  for (const clinfo::Fields& fields : found) devices.push_back(Builder(fields).build());
+  const auto rank = [](const ClinfoDevice& device) {
+    return std::pair(device.is_cut_short, !device.is_cut_short && device.target.facts.is_cpu());
+  };
+  std::stable_sort(devices.begin(), devices.end(),
+                   [&](auto& a, auto& b) { return rank(a) < rank(b); });
+  for (std::size_t i = 0; i < devices.size(); ++i) devices[i].target.id = std::to_string(i);
   return devices;
 }
 

@@ -8,6 +8,7 @@ namespace ndfit::analyzer {
 struct ClinfoDevice {
   Target target;      ///< Its id is its position in the list.
   std::string fault;  ///< Empty if it can be used. Otherwise it names the field at fault.
+  bool is_cut_short = false;
 };
 
 /// Whether the text is meant as clinfo's output, and not as a saved device.

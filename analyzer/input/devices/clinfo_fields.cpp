@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
-#include "input/devices/clinfo_json.hpp"
 #include "text/strings.hpp"
 
 namespace ndfit::analyzer::clinfo {
@@ -50,10 +48,6 @@ constexpr std::array<Label, 25> kLabels{{
 }};
 // clang-format on
 
-// These start as one of the labels above does.
-constexpr std::array<std::string_view, 2> kOtherLabels{"Max work group size (AMD)",
-                                                       "Local memory size per CU (AMD)"};
-
 // PowerShell saves UTF-16, in which ASCII is the same but for zeros. A page in a browser gives
 // spaces that do not break.
 std::string as_plain_text(std::string text) {
@@ -84,6 +78,25 @@ std::optional<std::string> value_after(std::string_view label, const std::string
   return line.substr(start);
 }
 
+struct Entry {
+  Label label;
+  std::string value;
+};
+
+std::optional<Entry> entry_of(const std::string& line) {
+  // These start as one of the labels does.
+  for (const char* other : {"Max work group size (AMD)", "Local memory size per CU (AMD)"}) {
+    if (value_after(other, line)) return std::nullopt;
+  }
+  for (const Label& label : kLabels) {
+    auto value = value_after(label.text, line);
+    if (!value) value = value_after(label.key, line);
+    // Where a query fails, clinfo prints the error in angle brackets.
+    if (value && !value->empty() && value->front() != '<') return Entry{label, *value};
+  }
+  return std::nullopt;
+}
+
 bool is_continuation(const Label& label) {
   return label.text.empty() || label.text == "Max work items[1]" ||
          label.text == "Max work items[2]";
@@ -101,15 +114,7 @@ class Reader {
     if (value_after("NULL platform behavior", line)) is_in_summary_ = true;
     if (value_after("Number of platforms", line)) is_in_summary_ = false;
     if (is_in_summary_) return;
-    for (const std::string_view other : kOtherLabels) {
-      if (value_after(other, line)) return;
-    }
-    for (const Label& label : kLabels) {
-      auto value = value_after(label.text, line);
-      if (!value) value = value_after(label.key, line);
-      // Where a query fails, clinfo prints the error in angle brackets.
-      if (value && !value->empty() && value->front() != '<') return take(label, *value);
-    }
+    if (const auto entry = entry_of(line)) take(entry->label, entry->value);
   }
 
   std::vector<Fields> finish() {
@@ -151,17 +156,13 @@ class Reader {
 // A paste may end in the middle of a number. No limit of a group or of local memory that is cut
 // short is a multiple of 32, and all whole ones are but for VideoCore's 12.
 bool ends_in_a_cut_number(const std::string& last_line) {
-  for (const Label& label : kLabels) {
-    const bool is_limit = label.field == Field::max_items_per_group ||
-                          label.field == Field::local_mem || label.field == Field::address_bits;
-    auto value = value_after(label.text, last_line);
-    if (!value) value = value_after(label.key, last_line);
-    if (!is_limit || !value || value->find_first_not_of("0123456789") != std::string::npos)
-      continue;
-    const unsigned long number = std::strtoul(value->c_str(), nullptr, 10);
-    return number % (label.field == Field::local_mem ? 1024 : 32) != 0 && number != 12;
-  }
-  return false;
+  const auto entry = entry_of(last_line);
+  if (!entry || entry->value.find_first_not_of("0123456789") != std::string::npos) return false;
+  const Field field = entry->label.field;
+  const bool is_limit = field == Field::max_items_per_group || field == Field::local_mem ||
+                        field == Field::address_bits;
+  const unsigned long number = std::strtoul(entry->value.c_str(), nullptr, 10);
+  return is_limit && number % (field == Field::local_mem ? 1024 : 32) != 0 && number != 12;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,5 +34,9 @@ std::string name_of(Field field);
 
 /// In the order of the text. It reads as far as it can, and skips what it does not know.
 std::vector<Fields> find_devices(std::string text);
+
+/// Turns the output of `clinfo --json` into the lines of `clinfo --raw`, as far as it is whole.
+/// Other text may stand around it. Nothing if there is no such output in the text.
+std::optional<std::vector<std::string>> lines_of_json(const std::string& text);
 
 }  // namespace ndfit::analyzer::clinfo

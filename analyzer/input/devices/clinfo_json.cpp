@@ -1,6 +1,7 @@
-#include "input/devices/clinfo_json.hpp"
-
+// Reads the output of `clinfo --json`, which may be cut short.
 #include <nlohmann/json.hpp>
+
+#include "input/devices/clinfo_fields.hpp"
 
 namespace ndfit::analyzer::clinfo {
 namespace {

@@ -34,13 +34,14 @@ Target pick_from_clinfo(const std::string& path, const std::string& text, const 
   const std::vector<ClinfoDevice> devices = read_clinfo(path, text);
   std::vector<std::string> listed;
   listed.reserve(devices.size());
-  for (const auto& [target, fault] : devices) {
-    listed.push_back(fmt::format("{} is {}{}", target.id, target.facts.name,
-                                 fault.empty() ? "" : " (not readable)"));
+  for (const ClinfoDevice& device : devices) {
+    listed.push_back(fmt::format("{} is {}{}", device.target.id, device.target.facts.name,
+                                 device.fault.empty() ? "" : " (not readable)"));
   }
-  for (auto [target, fault] : devices) {
-    if (!is_picked(target, part)) continue;
-    if (!fault.empty()) refuse("{}: {}", path, fault);
+  for (const ClinfoDevice& device : devices) {
+    if (!is_picked(device.target, part)) continue;
+    if (!device.fault.empty()) refuse("{}: {}", path, device.fault);
+    Target target = device.target;
     if (devices.size() > 1 && part.empty()) {
       target.notes.push_back(
           fmt::format("{0} has {1} devices: {2}. This is the first; --device {0}:1 picks the next.",
@@ -82,6 +83,20 @@ std::optional<Target> find_in_file(const std::string& name) {
 }
 
 }  // namespace
+
+std::vector<std::string> Target::caveats() const {
+  std::vector<std::string> all = notes;
+  if (facts.family_is_guess) {
+    all.push_back(fmt::format("This chip is unknown, so the figures of the family {} stand in.",
+                              facts.family->id));
+  }
+  if (!facts.family->occupancy_is_public) {
+    all.emplace_back(
+        "Occupancy is unknown. ndfit has no public figure for how many wavefronts this chip holds "
+        "at once, only its lanes and its limits.");
+  }
+  return all;
+}
 
 std::vector<Target> installed_targets() {
   std::vector<Target> targets;

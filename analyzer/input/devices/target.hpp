@@ -9,6 +9,9 @@
 namespace ndfit::analyzer {
 
 struct Target {
+  /// What is assumed, guessed or unknown of the device's own figures, whatever runs on it.
+  std::vector<std::string> caveats() const;
+
   std::string id;  ///< What --device takes.
   model::Device facts;
   std::string source;                ///< Of the figures.

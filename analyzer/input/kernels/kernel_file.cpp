@@ -115,7 +115,7 @@ KernelFile::KernelFile(std::string path, const BuildFlags& flags)
         fill_gaps(program, flags.defines);
         programs_.push_back({program.text, std::move(program)});
       }
-    } catch (const std::runtime_error& limit) {  // OpenCL C has the scan's limits instead.
+    } catch (const Error& limit) {  // OpenCL C has the scan's limits instead.
       if (is_named_as_host_source(path_)) refuse("cannot read {}: {}", path_, limit.what());
     }
   }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host/session.hpp"
-#include "input/kernels/build_flags.hpp"
 #include "input/kernels/embedded_programs.hpp"
+#include "input/options.hpp"
 #include "source/sources.hpp"
 
 namespace ndfit::analyzer {
@@ -17,7 +17,6 @@ class KernelFile {
   /// Scans it again as one driver reads it. At first the verdicts hold for any driver.
   void scan_for(std::string_view driver);
 
-  const std::string& path() const { return path_; }
   std::vector<const source::KernelScan*> kernels() const;
   const source::KernelScan& kernel(const std::string& name) const;
 

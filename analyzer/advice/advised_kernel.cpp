@@ -1,4 +1,4 @@
-#include "advice/subject.hpp"
+#include "advice/advised_kernel.hpp"
 
 #include <regex>
 
@@ -30,7 +30,7 @@ std::size_t largest_resident_group(const model::Device& device, const model::Ker
   return items;
 }
 
-// What a question with no source is about. Its loop is long enough for idle cores to matter.
+// The kernel of advice with no source. Its loop is long enough for idle cores to matter.
 model::Kernel assumed_kernel() {
   constexpr double kOperations = 200;
   model::Kernel kernel = model::contiguous_along({}, 0);
@@ -41,8 +41,8 @@ model::Kernel assumed_kernel() {
 
 }  // namespace
 
-Subject::Subject(const Target& target, const KernelFile* file, const std::string& kernel_name,
-                 const Resources& resources) {
+AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
+                             const std::string& kernel_name, const Resources& resources) {
   const model::Device& device = target.facts;
   const bool is_nvidia = device.driver->id == "nvidia";
   facts = assumed_kernel();
@@ -87,7 +87,7 @@ Subject::Subject(const Target& target, const KernelFile* file, const std::string
   facts.max_items_per_group = std::min(facts.max_items_per_group, fitting);
 }
 
-model::Kernel Subject::with_registers() const {
+model::Kernel AdvisedKernel::with_registers() const {
   model::Kernel kernel = facts;
   kernel.registers_per_item = registers_per_item;
   return kernel;

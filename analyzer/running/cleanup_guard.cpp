@@ -1,4 +1,4 @@
-#include "running/janitor.hpp"
+#include "running/cleanup_guard.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -12,7 +12,7 @@
 namespace ndfit::analyzer {
 
 // If no helper can start, only the cleaning after a kill is lost.
-Janitor::Janitor(std::function<void()> clean_up) : clean_up_(std::move(clean_up)) {
+CleanupGuard::CleanupGuard(std::function<void()> clean_up) : clean_up_(std::move(clean_up)) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
   const system::Descriptor watched_end(ends[0]);
@@ -31,7 +31,7 @@ Janitor::Janitor(std::function<void()> clean_up) : clean_up_(std::move(clean_up)
   _exit(0);
 }
 
-Janitor::~Janitor() {
+CleanupGuard::~CleanupGuard() {
   clean_up_();
   lifeline_ = system::Descriptor();
   if (helper_ > 0) waitpid(helper_, nullptr, 0);

@@ -8,17 +8,10 @@
 
 namespace ndfit::analyzer {
 
-/// What the user says of the kernel. It overrides what ndfit finds.
-struct Resources {
-  std::optional<unsigned> registers_per_item;
-  std::optional<std::size_t> local_mem_bytes;
-  std::optional<std::size_t> max_items_per_group;
-};
-
-struct Subject {
+struct AdvisedKernel {
   /// The file may be null.
-  Subject(const Target& target, const KernelFile* file, const std::string& kernel_name,
-          const Resources& resources);
+  AdvisedKernel(const Target& target, const KernelFile* file, const std::string& kernel_name,
+                const Resources& resources);
 
   /// `facts` with the registers, which a launch never knows and so must not sway a plan.
   model::Kernel with_registers() const;

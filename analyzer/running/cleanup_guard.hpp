@@ -9,13 +9,13 @@
 namespace ndfit::analyzer {
 
 /// Cleans up when it is destroyed, and also if this process or its whole group is killed first.
-class Janitor {
+class CleanupGuard {
  public:
   /// The action may run twice, once of them in a process of its own. It must not throw.
-  explicit Janitor(std::function<void()> clean_up);
-  Janitor(const Janitor&) = delete;
-  Janitor& operator=(const Janitor&) = delete;
-  ~Janitor();
+  explicit CleanupGuard(std::function<void()> clean_up);
+  CleanupGuard(const CleanupGuard&) = delete;
+  CleanupGuard& operator=(const CleanupGuard&) = delete;
+  ~CleanupGuard();
 
  private:
   std::function<void()> clean_up_;

@@ -1,9 +1,21 @@
-// What `ndfit run --tune` made of each kernel, in words.
+// A report in words, as the summary, the page and the JSON all show it.
 #pragma once
 
 #include "running/report.hpp"
 
 namespace ndfit::analyzer {
+
+/// Where the time went, what was saved, and what ndfit could not touch. One item for each line.
+std::vector<std::string> headline(const Report& report);
+
+/// Whether the launches were timed, and neither ndfit nor anything that it can suggest would make a
+/// visible difference.
+bool has_nothing_to_gain(const Report& report);
+
+/// What the reader should know beside the headline, and which flags would help.
+std::vector<std::string> notes(const Report& report);
+
+// These are about `ndfit run --tune`.
 
 /// Names the kernels that a tuning run might speed up. Empty if they take little of the run.
 std::string tuning_note(const Report& report);
@@ -19,18 +31,5 @@ std::string tuning_summary(const Report& report);
 
 /// The winners first, and those that were too short to matter last.
 std::vector<const layer::Rehearsed*> rehearsals_in_order(const layer::Ledger& ledger);
-
-/// Tells on stderr of each search that has begun or ended since it last looked.
-class Progress {
- public:
-  explicit Progress(const layer::Ledger& ledger) : ledger_(ledger) {}
-
-  void operator()();
-
- private:
-  const layer::Ledger& ledger_;
-  std::set<const layer::Rehearsed*> begun_;
-  std::set<const layer::Rehearsed*> ended_;
-};
 
 }  // namespace ndfit::analyzer
