@@ -179,8 +179,8 @@ Json advice_json(const Advice& advice) {
                        {"message", describe(*problem, advice)}};
   }
 
-  json["runners_up"] = array_of(advice.runners_up, shape_json);
   json["good_sizes"] = array_of(advice.good_sizes, size_json);
+  json["runners_up"] = array_of(advice.runners_up, shape_json);
   for (const LaunchPlan& plan : advice.warm_up.value_or(std::vector<LaunchPlan>())) {
     json["warm_up"].push_back(plan_json(plan));
     json["warm_up"].back()["size"] = size_json(plan.range);

@@ -87,6 +87,10 @@ class Input(FilesTest):
         line = "ulimit -d 1000000; POCL_MAX_PTHREAD_COUNT=2 ndfit measure k.cl 64 --arg a=2 --arg x=@/dev/zero"
         self.assertIn("not enough memory to read /dev/zero", self.shell(line, status=2).stderr)
 
+    def test_a_long_value_of_clinfo_is_not_copied_whole_to_each_device(self):
+        self.write("long", "Platform Name " + "x" * 500000 + "\n" + "Device Name a\n" * 5000)
+        self.assertIn("more than 100 devices", self.shell("ulimit -d 1000000; ndfit devices long", status=2).stderr)
+
     def test_json_is_read_on_a_small_stack_with_any_number_of_keys(self):
         device = self.json("devices", "h100") | {f"key{i}": i for i in range(200000)}
         self.write("wide.json", json.dumps(device))

@@ -119,7 +119,18 @@ class HostSource(CommandTest):
             self.assert_refuses(cause, "check", self.write(name, text))
         self.assert_refuses("none of its strings", "measure", "host.cpp", "64")
 
+    def test_large_files_are_read_in_linear_time(self):
+        many = "".join(f'char s{i}[] = "kernel void k{i}() {{"\n#if A{i}\n"barrier(0);"\n#endif\n"}}";\n'
+                       for i in range(3000))
+        kernels = self.found("#define A7 1\n" + many)
+        self.assertEqual((len(kernels), [name for name, verdict, _ in kernels if verdict != "splittable"]),
+                         (3000, ["k7"]))
+        self.assertEqual(self.found('char s[] = "' + "kernel \\\\ " * 20000 + '", t[] = "kernel void k() {}";'),
+                         [("k", "splittable", 1)])
+
     def test_macros_that_grow_without_end_are_refused(self):
         doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
         self.write("host.c", f'#define M0 "{"kernel " * 500}"\n{doubling}char s[] = M40;')
         self.assert_refuses("its macros expand to over 16 MiB", "check", "host.c")
+        self.write("host.c", "#define D(x) x x x x\nchar s[] = \"kernel\"" + "D(" * 12 + ";" + ")" * 12)
+        self.assert_refuses("its macros expand to too many tokens", "check", "host.c")

@@ -21,9 +21,6 @@ constexpr std::array kNeededFields{Field::compute_units, Field::max_items_per_di
 
 constexpr std::size_t kMaxDevices = 100;
 
-// Longer than any real value, and short enough for std::regex and for a message.
-constexpr std::size_t kLongestValue = 300;
-
 // For a paste that starts after the platform's name. A device's name or versions give it away.
 struct PlatformHint {
   const char* part;
@@ -75,9 +72,7 @@ class Builder {
 
  private:
   bool has(Field field) const { return fields_.count(field) != 0; }
-  std::string text(Field field) const {
-    return has(field) ? fields_.at(field).substr(0, kLongestValue) : "";
-  }
+  std::string text(Field field) const { return has(field) ? fields_.at(field) : ""; }
 
   void fail(const std::string& fault) {
     if (fault_.empty()) fault_ = fault;

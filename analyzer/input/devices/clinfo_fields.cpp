@@ -10,6 +10,10 @@
 namespace ndfit::analyzer::clinfo {
 namespace {
 
+// Longer than any real value, and short enough for std::regex, for a message, and for a copy in
+// each device.
+constexpr std::size_t kLongestValue = 300;
+
 struct Label {
   Field field;
   std::string_view text;
@@ -92,7 +96,8 @@ std::optional<Entry> entry_of(const std::string& line) {
     auto value = value_after(label.text, line);
     if (!value) value = value_after(label.key, line);
     // Where a query fails, clinfo prints the error in angle brackets.
-    if (value && !value->empty() && value->front() != '<') return Entry{label, *value};
+    if (value && !value->empty() && value->front() != '<')
+      return Entry{label, value->substr(0, kLongestValue)};
   }
   return std::nullopt;
 }
@@ -129,7 +134,8 @@ class Reader {
       end_device();
       platform_ = value;
     } else if (is_continuation(label)) {
-      if (is_known) current_[label.field] += ' ' + value;
+      if (is_known && current_[label.field].size() < kLongestValue)
+        current_[label.field] += ' ' + value;
     } else if (is_only_for_amds_program(label)) {
       if (current_.count(Field::compute_units) != 0) current_.emplace(label.field, value);
     } else {

@@ -24,7 +24,7 @@ struct Outline {
     std::size_t outside_from = 0;  // Tokens before this are inside brackets.
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const Token& token = tokens[i];
-      if (token.kind == Kind::directive || token.kind == Kind::conditional) take_line(token);
+      if (token.is_whole_line()) take_line(token);
       if (token.kind == Kind::name) used.insert(token.spelling);
       if (const std::size_t name = kernel_name_after(tokens, i))
         kernels.insert(tokens[name].spelling);
@@ -36,7 +36,7 @@ struct Outline {
   }
 
   void take_line(const Token& line) {
-    const Tokens words = lex(' ' + line.spelling.substr(1));
+    const Tokens words = words_of(line);
     if (words.size() > 1 && words[0].is("define")) defined.insert(words[1].spelling);
     for (const Token& word : words) used.insert(word.spelling);
   }
@@ -150,32 +150,52 @@ void lay_out(const LocatedText& source, EmbeddedProgram& program) {
   }
 }
 
-// The host's own "#define NAME ..." for each name that a conditional of the host brought along.
-LocatedText definitions_for(const Tokens& file, const std::string& text, std::vector<Gap>& gaps) {
-  LocatedText definitions;
-  if (text.find("\n#if") == std::string::npos) return definitions;
-  Names tested;
-  for (const Token& line : file) {
-    if (line.kind != Kind::conditional ||
-        text.find('\n' + line.spelling + '\n') == std::string::npos)
-      continue;
-    for (const Token& word : lex(line.spelling.substr(1))) tested.insert(word.spelling);
-  }
-  int depth = 0;
-  for (const Token& line : file) {
-    if (line.kind != Kind::directive && line.kind != Kind::conditional) continue;
-    const Tokens words = lex(' ' + line.spelling.substr(1));
-    if (words.empty()) continue;
-    if (source::starts_with(words[0].spelling, "if")) ++depth;
-    if (words[0].is("endif")) --depth;
-    if (words.size() < 2 || tested.count(words[1].spelling) == 0) continue;
-    if (words[0].is("define")) definitions.append(line.spelling + '\n', line.line);
-    if (words[0].is("undef") || (words[0].is("define") && depth > 0)) {
-      gaps.push_back(doubt("whether the host program defines " + words[1].spelling, line.line));
+// A conditional of the host that comes into a string still depends on the host's own macros.
+class HostDefinitions {
+ public:
+  explicit HostDefinitions(const Tokens& file) {
+    int depth = 0;
+    for (const Token& line : file) {
+      if (line.kind == Kind::conditional) conditionals_.insert(line.spelling);
+      const Tokens words = line.is_whole_line() ? words_of(line) : Tokens();
+      if (words.empty()) continue;
+      if (source::starts_with(words[0].spelling, "if")) ++depth;
+      if (words[0].is("endif")) --depth;
+      if (words.size() < 2 || !source::lists("define undef", words[0].spelling)) continue;
+      Definitions& own = by_name_[words[1].spelling];
+      if (words[0].is("define")) own.lines.append(line.spelling + '\n', line.line);
+      if (!own.uncertain_at && (words[0].is("undef") || depth > 0)) own.uncertain_at = line.line;
     }
   }
-  return definitions;
-}
+
+  /// The host's "#define NAME ..." for each name that such a conditional in `text` tests.
+  LocatedText tested_in(const std::string& text, std::vector<Gap>& gaps) const {
+    Names tested;
+    for (const Token& line : lex(text)) {
+      if (conditionals_.count(line.spelling) == 0) continue;
+      for (const Token& word : words_of(line)) tested.insert(word.spelling);
+    }
+    LocatedText lines;
+    for (const std::string& name : tested) {
+      const auto found = by_name_.find(name);
+      if (found == by_name_.end()) continue;
+      lines.append(found->second.lines);
+      if (const auto line = found->second.uncertain_at) {
+        gaps.push_back(doubt("whether the host program defines " + name, *line));
+      }
+    }
+    return lines;
+  }
+
+ private:
+  struct Definitions {
+    LocatedText lines;
+    std::optional<unsigned> uncertain_at;  // The line of an #undef, or of a #define under an #if.
+  };
+
+  std::set<std::string> conditionals_;
+  std::map<std::string, Definitions> by_name_;
+};
 
 unsigned line_of_first_kernel(const Tokens& tokens) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -211,14 +231,15 @@ std::vector<EmbeddedProgram> find_embedded_programs(std::string_view file) {
 
   const std::vector<HostString> strings = find_strings(expanded);
   const Dependencies dependencies(strings);
+  const HostDefinitions definitions(written);
   std::vector<EmbeddedProgram> programs;
-  std::set<std::pair<std::string, unsigned>>
-      seen;  // A macro that holds a program may be used many times.
+  // A macro that holds a program may be used many times.
+  std::set<std::pair<std::string, unsigned>> seen;
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < strings.size(); ++i) {
     if (dependencies.outline(i).kernels.empty() || strings[i].is_part_of_another) continue;
     EmbeddedProgram program{"", {}, strings[i].gaps, {}};
-    LocatedText source = definitions_for(written, strings[i].value.text, program.gaps);
+    LocatedText source = definitions.tested_in(strings[i].value.text, program.gaps);
     if (const auto name = dependencies.ambiguous_name(i)) {
       program.gaps.push_back(doubt("which string's " + *name + " the host program uses",
                                    strings[i].value.lines.front()));

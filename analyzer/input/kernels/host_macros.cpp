@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-
 #include <set>
 #include <utility>
 
@@ -17,6 +16,11 @@ using Kind = Token::Kind;
 // Expansion may copy this many characters of tokens.
 constexpr std::size_t kMaxGrowth = source::kMaxSourceBytes;
 
+// A short token costs far more than its characters, so their number has a limit too. It leaves room
+// for a whole file that passes through several macros.
+constexpr std::size_t kBaseTokens = 1000000;
+constexpr std::size_t kCopiesOfEachToken = 8;
+
 struct Macro {
   bool takes_arguments = false;
   bool is_variadic = false;
@@ -27,10 +31,6 @@ struct Macro {
   bool was_used = false;
 };
 
-bool is_whole_line(const Token& token) {
-  return token.kind == Kind::conditional || token.kind == Kind::directive;
-}
-
 // As the operator # does. A backslash outside a literal is left to act as an escape.
 Token stringified(const Tokens& argument, unsigned line) {
   Token result{Kind::string, "\"\"", argument.empty() ? line : argument[0].line};
@@ -38,7 +38,7 @@ Token stringified(const Tokens& argument, unsigned line) {
   for (const Token& token : argument) {
     if (token.follows_space && &token != argument.data()) pending.append(" ", token.line);
     const bool is_literal = token.kind == Kind::string || token.spelling[0] == '\'';
-    if (!is_literal && !is_whole_line(token)) {
+    if (!is_literal && !token.is_whole_line()) {
       pending.append(token.spelling, token.line);
       continue;
     }
@@ -72,7 +72,9 @@ std::set<std::string> names_around_kernels(const Tokens& tokens) {
 
 class Expander {
  public:
-  explicit Expander(const Tokens& file) : presumed_stringifiers_(names_around_kernels(file)) {}
+  explicit Expander(const Tokens& file)
+      : presumed_stringifiers_(names_around_kernels(file)),
+        max_tokens_(kBaseTokens + kCopiesOfEachToken * file.size()) {}
 
   Tokens run(const Tokens& file) {
     Tokens out = expand(file);
@@ -130,7 +132,7 @@ class Expander {
   }
 
   void take_directive(const Token& directive) {
-    const Tokens words = lex(' ' + directive.spelling.substr(1), directive.line);
+    const Tokens words = words_of(directive);
     if (words.size() < 2) return;
     if (words[0].is("undef")) macros_.erase(words[1].spelling);
     if (!words[0].is("define")) return;
@@ -209,13 +211,17 @@ class Expander {
 
   void spend(const Tokens& tokens) {
     for (const Token& token : tokens) growth_ += token.spelling.size() + token.value.text.size();
-    if (++growth_ > kMaxGrowth) refuse("its macros expand to over {} MiB", kMaxGrowth >> 20);
+    if (growth_ > kMaxGrowth) refuse("its macros expand to over {} MiB", kMaxGrowth >> 20);
+    tokens_ += 1 + tokens.size();
+    if (tokens_ > max_tokens_) refuse("its macros expand to too many tokens");
   }
 
   const std::set<std::string> presumed_stringifiers_;
+  const std::size_t max_tokens_;
   std::map<std::string, Macro> macros_;
   unsigned depth_ = 0;
   std::size_t growth_ = 0;
+  std::size_t tokens_ = 0;
 };
 
 }  // namespace

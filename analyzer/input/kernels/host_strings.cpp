@@ -89,7 +89,7 @@ class Finder {
   }
 
   void take_conditional(const Token& line, Conditions& open) {
-    const std::string word = lex(line.spelling.substr(1)).at(0).spelling;
+    const std::string word = words_of(line).at(0).spelling;
     if (source::starts_with(word, "if")) open.emplace_back();
     if (open.empty()) return;
     open.back().push_back(conditionals_.size());

@@ -153,10 +153,17 @@ class Lexer {
   Tokens tokens_;
 };
 
-std::size_t past_attributes(const Tokens& tokens, std::size_t at) {
-  constexpr std::size_t kMaxTokens = 128;
+// In the argument of a macro, a line of the kernel's source is ended by writing "\n". The limit
+// keeps a search of all tokens linear.
+std::size_t past_attributes_and_line_ends(const Tokens& tokens, std::size_t at) {
+  constexpr std::size_t kMaxTokens = 256;
   const std::size_t end = std::min(tokens.size(), at + kMaxTokens);
-  while (at < end && lists("__attribute__ __attribute", tokens[at].spelling)) {
+  while (at < end) {
+    if (tokens[at].is("\\")) {
+      at += 2;
+      continue;
+    }
+    if (!lists("__attribute__ __attribute", tokens[at].spelling)) break;
     std::size_t depth = 0;
     while (++at < end) {
       if (tokens[at].is("(")) ++depth;
@@ -180,6 +187,10 @@ void LocatedText::append(const LocatedText& more) {
 }
 
 Tokens lex(std::string_view text, unsigned line) { return Lexer(text, line).run(); }
+
+Tokens words_of(const Token& directive) {
+  return lex(directive.spelling.substr(1), directive.line);
+}
 
 LocatedText unescaped(const LocatedText& spelling) {
   constexpr std::string_view kLetters = "ntrvfab";
@@ -229,16 +240,10 @@ std::vector<std::size_t> pair_brackets(const Tokens& tokens) {
 
 std::size_t kernel_name_after(const Tokens& tokens, std::size_t at) {
   if (!tokens[at].is("kernel") && !tokens[at].is("__kernel")) return 0;
-  // In the argument of a macro, a line of the kernel's source is ended by writing "\n".
-  const auto next = [&](std::size_t from) {
-    from = past_attributes(tokens, from);
-    while (from + 1 < tokens.size() && tokens[from].is("\\")) from += 2;
-    return past_attributes(tokens, from);
-  };
-  const std::size_t type = next(at + 1);
+  const std::size_t type = past_attributes_and_line_ends(tokens, at + 1);
   if (type >= tokens.size() || !tokens[type].is("void")) return 0;
-  const std::size_t name = next(type + 1);
-  const std::size_t open = next(name + 1);
+  const std::size_t name = past_attributes_and_line_ends(tokens, type + 1);
+  const std::size_t open = past_attributes_and_line_ends(tokens, name + 1);
   return open < tokens.size() && tokens[open].is("(") && tokens[name].kind == Token::Kind::name
              ? name
              : 0;

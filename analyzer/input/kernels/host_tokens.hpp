@@ -26,6 +26,7 @@ struct Token {
   };
 
   bool is(std::string_view word) const { return spelling == word; }
+  bool is_whole_line() const { return kind == Kind::conditional || kind == Kind::directive; }
 
   Kind kind = Kind::other;
   std::string spelling;
@@ -38,6 +39,9 @@ using Tokens = std::vector<Token>;
 
 /// Comments are dropped. `line` is the number of the first line.
 Tokens lex(std::string_view text, unsigned line = 1);
+
+/// The tokens after the "#" of a directive or a conditional.
+Tokens words_of(const Token& directive);
 
 /// What the escapes in a string's spelling stand for.
 LocatedText unescaped(const LocatedText& spelling);
