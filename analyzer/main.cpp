@@ -80,6 +80,10 @@ void describe(CLI::App& app, AdviseCommand& command) {
   source->type_name("FILE");
   add_kernel_choice(app, command.kernel);
   app.get_option("--kernel")->needs(source);
+  add_repeatable(app, "-a,--arg", command.arguments, "NAME=EXPR",
+                 "A stride or a flag that decides the order in memory.\n"
+                 "N is the number of work-items and X, Y, Z the extents");
+  app.get_option("--arg")->needs(source);
   app.add_option("--registers", command.resources.registers_per_item, "For each work-item")
       ->check(CLI::Range(0, 65536).description(""));
   app.add_option("--local-mem", command.resources.local_mem_bytes,

@@ -16,7 +16,7 @@ runtime::OpenCl without_launches(runtime::OpenCl cl = runtime::loader()) {
 
 // A layer with no loader to call it, and a kernel that it has seen made.
 struct OwnLayer {
-  OwnLayer(const Rig& rig, const runtime::Settings& settings, layer::Ledger* ledger)
+  OwnLayer(const Rig& rig, const runtime::Settings& settings, ledger::Ledger* ledger)
       : layer(without_launches(driver_of(rig.session.context())), settings, ledger) {
     const std::string source = source_of(workload("saxpy"), Guard::none);
     const char* text = source.c_str();
@@ -115,7 +115,7 @@ void measure_host_time(const Rig& rig) {
 }
 
 void measure_memory(const Rig& rig) {
-  const auto ledger = std::make_unique<layer::Ledger>();
+  const auto ledger = std::make_unique<ledger::Ledger>();
   OwnLayer own(rig, {}, ledger.get());
   api::Library library{own.layer.next, {}};
   std::size_t size = 1000;

@@ -48,9 +48,9 @@ std::vector<Range> find_good_sizes(const model::Device& device, const model::Ker
       return model::predicted_ns(device, kernel, plan);
     };
     const LaunchPlan plain = planner::plain({device, kernel, size});
-    const std::vector<LaunchPlan> rivals = planner::ranked({device, guarded, size});
-    if (rivals.empty()) return plain.piece_count != 0;
-    const LaunchPlan& best = *std::min_element(rivals.begin(), rivals.end(),
+    const std::vector<LaunchPlan> candidates = planner::ranked({device, guarded, size});
+    if (candidates.empty()) return plain.piece_count != 0;
+    const LaunchPlan& best = *std::min_element(candidates.begin(), candidates.end(),
                                                [&](auto& a, auto& b) { return ns(a) < ns(b); });
     return ns(plain) <= kGoodSlowdown * ns(best) &&
            kGoodSlowdown * model::lane_use(device, kernel, plain) >=
@@ -118,9 +118,9 @@ Advice::Advice(const Target& on, const AdvisedKernel& advised, const AdviceOptio
     given = shape(problem ? rounded_up(fixed) : planner::plain(fixed));
   }
 
-  const std::vector<LaunchPlan> rivals = planner::ranked(request);
-  if (!rivals.empty()) first_rival = rivals.front();
-  for (const LaunchPlan& plan : rivals) {
+  const std::vector<LaunchPlan> candidates = planner::ranked(request);
+  if (!candidates.empty()) first_candidate = candidates.front();
+  for (const LaunchPlan& plan : candidates) {
     if (runners_up.size() == options.runners_up) break;
     if (plan.local != advice.plan.local) runners_up.push_back(shape(plan));
   }

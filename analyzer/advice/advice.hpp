@@ -32,9 +32,9 @@ struct Advice {
   std::optional<Shape> guarded;    ///< The same if the guard were added, where that differs.
   std::optional<LaunchPlan> twin;  ///< Set if only padding cures a cliff, and a twin could pad.
   Extent given_local{};
-  std::optional<Shape> given;             ///< Padded where it must be. Unset if it could never run.
-  std::optional<Problem> problem;         ///< Of the given local size, a required one, or NULL.
-  std::optional<LaunchPlan> first_rival;  ///< The model's best, however unsure its gain.
+  std::optional<Shape> given;      ///< Padded where it must be. Unset if it could never run.
+  std::optional<Problem> problem;  ///< Of the given local size, a required one, or NULL.
+  std::optional<LaunchPlan> first_candidate;  ///< The model's best, however unsure its gain.
   std::vector<Shape> runners_up;
   std::vector<Range> good_sizes;  ///< Nearby, where the driver's own choice is good.
   std::optional<std::vector<LaunchPlan>> warm_up;

@@ -3,6 +3,8 @@
 #include <regex>
 
 #include "input/error.hpp"
+#include "measuring/arguments.hpp"
+#include "measuring/values.hpp"
 #include "model/cost/occupancy.hpp"
 #include "model/cost/orders.hpp"
 #include "runtime/kernel_record.hpp"
@@ -39,6 +41,16 @@ model::Kernel assumed_kernel() {
   return kernel;
 }
 
+Parameter parameter_like(const source::MemoryOrder::Parameter& scanned) {
+  Parameter parameter;
+  parameter.name = scanned.name;
+  parameter.type = scanned.integer_type.empty() ? "struct" : scanned.integer_type;
+  parameter.built_in_type = scanned.integer_type;
+  parameter.struct_bytes = scanned.bytes;
+  resolve_type(parameter, {});
+  return parameter;
+}
+
 }  // namespace
 
 AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
@@ -51,6 +63,7 @@ AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
     facts.safety = scan->safety;
     facts.work = scan->work;
     facts.required_local = scan->required_local;
+    facts.local_mem_bytes = scan->local_mem_bytes;
     facts.non_uniform_groups = file->scan(kernel_name).non_uniform_groups;
   }
   if (!is_set(facts.required_local)) facts.max_items_per_group = device.driver->max_kernel_items;
@@ -85,6 +98,37 @@ AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
            device.name);
   }
   facts.max_items_per_group = std::min(facts.max_items_per_group, fitting);
+}
+
+AdvisedKernel AdvisedKernel::at(const Range& range,
+                                const std::vector<std::string>& arguments) const {
+  AdvisedKernel kernel = *this;
+  Assignments given = assignments(arguments, "--arg");
+  if (!scan) return kernel;
+  const auto is_exceeded = [&](const source::IdLimit& limit) {
+    return range.size[limit.dim] > limit.items;
+  };
+  const auto limit = std::find_if(scan->id_limits.begin(), scan->id_limits.end(), is_exceeded);
+  if (limit != scan->id_limits.end()) kernel.scan->warnings.push_back(limit->place);
+  if (!scan->memory_order) return kernel;
+
+  std::vector<std::string> names;
+  for (const auto& parameter : scan->memory_order->parameters) names.push_back(parameter.name);
+  refuse_unknown_names(given, names);
+  std::vector<std::string> values;
+  for (const auto& parameter : scan->memory_order->parameters) {
+    std::string& value = values.emplace_back();
+    if (!parameter.decides) continue;
+    if (given[parameter.name].empty()) {
+      kernel.missing_arguments.push_back(parameter.name);
+      continue;
+    }
+    const Bytes bytes =
+        make_value(parameter_like(parameter), given[parameter.name], variables_of(range));
+    value.assign(bytes.begin(), bytes.end());
+  }
+  kernel.facts.work = scan->memory_order->work_with(values);
+  return kernel;
 }
 
 model::Kernel AdvisedKernel::with_registers() const {

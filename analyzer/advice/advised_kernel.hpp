@@ -13,12 +13,17 @@ struct AdvisedKernel {
   AdvisedKernel(const Target& target, const KernelFile* file, const std::string& kernel_name,
                 const Resources& resources);
 
+  /// With what one launch adds: the order in memory that the values of --arg give, and a warning
+  /// of an id that outgrows its type.
+  AdvisedKernel at(const Range& range, const std::vector<std::string>& arguments) const;
+
   /// `facts` with the registers, which a launch never knows and so must not sway a plan.
   model::Kernel with_registers() const;
 
   std::optional<source::KernelScan> scan;
   model::Kernel facts;
   std::optional<unsigned> registers_per_item;
+  std::vector<std::string> missing_arguments;  ///< Those that could settle the order in memory.
   bool is_built = false;
   planner::TunedShapes tuned;
 };

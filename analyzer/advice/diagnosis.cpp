@@ -114,10 +114,10 @@ std::string remedy(const Advice& advice) {
 std::string next_step(const Advice& advice) {
   const Verdict verdict = advice.kernel.facts.safety.verdict;
   const Reason reason = advice.advice.plan.reason;
-  if (advice.first_rival &&
+  if (advice.first_candidate &&
       (reason == Reason::unsure_gain || reason == Reason::unmeasured_device)) {
     return fmt::format(" The model's best has groups of {}, and 'ndfit tune' can time it.",
-                       to_text(advice.first_rival->local, advice.range.dims));
+                       to_text(advice.first_candidate->local, advice.range.dims));
   }
   if (advice.guarded && verdict == Verdict::size_dependent) {
     return " With the guard, and ndfit_global_size for get_global_size, it could pad the range.";
@@ -132,6 +132,33 @@ std::string next_step(const Advice& advice) {
     return " With the masking guard it could pad the range; see 'ndfit template reduce_sum'.";
   }
   return "";
+}
+
+std::optional<std::string> memory_order_note(const Advice& advice) {
+  const AdvisedKernel& kernel = advice.kernel;
+  const std::vector<std::string>& missing = kernel.missing_arguments;
+  if (!missing.empty()) {
+    return fmt::format(
+        "The order in memory depends on {}, which the layer sees at each launch. Until you add "
+        "--arg {}=VALUE, a shape must win for each order.",
+        fmt::join(missing, ", "), fmt::join(missing, "=VALUE --arg "));
+  }
+  if (model::Orders(kernel.facts, advice.range).size() > 1) {
+    return "The source does not show which dimension is contiguous in memory, so a shape must win "
+           "for each.";
+  }
+  std::vector<char> contiguous;
+  for (unsigned d = 0; d < advice.range.dims; ++d) {
+    const auto& accesses = kernel.facts.work.accesses;
+    const auto is_unit = [&](const model::Access& each) {
+      return each.strides[d] == model::Stride::unit;
+    };
+    if (std::any_of(accesses.begin(), accesses.end(), is_unit)) contiguous.push_back("xyz"[d]);
+  }
+  if (contiguous.empty()) return std::nullopt;
+  if (contiguous.size() == 1) return fmt::format("In memory, {} is contiguous.", contiguous[0]);
+  return fmt::format("In memory, some accesses are contiguous along {}.",
+                     fmt::join(contiguous, " and some along "));
 }
 
 // A kernel that sees its groups must keep the size that it was written for.
@@ -204,10 +231,8 @@ std::vector<std::string> caveats(const Advice& advice) {
           *excess));
     }
   }
-  if (model::Orders(kernel.facts, advice.range).size() > 1) {
-    notes.emplace_back(
-        "The source does not show which dimension is contiguous in memory, so a shape must win "
-        "for each.");
+  if (kernel.scan && advice.range.dims > 1) {
+    if (const auto note = memory_order_note(advice)) notes.push_back(*note);
   }
   if (device.driver->picks_inner_dim && advice.range.dims > 1) {
     notes.push_back(fmt::format(

@@ -59,7 +59,8 @@ int AdviseCommand::run() const {
     if (file) file->scan_for(target.facts.driver->id);
     const AdvisedKernel advised(target, file ? &*file : nullptr, kernel.name, resources);
     for (const AdviceOptions& options : all_options) {
-      const Advice advice(target, advised, options);
+      const AdvisedKernel launched = advised.at(options.range, arguments);
+      const Advice advice(target, launched, options);
       const bool is_first = &target == targets.data() && &options == all_options.data();
       if (!json && !is_first) out.line();
       json ? all.push_back(advice_json(advice)) : print(out, advice);

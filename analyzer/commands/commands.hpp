@@ -21,6 +21,7 @@ struct AdviseCommand : Command {
   std::vector<std::string> devices;
   std::string local;
   KernelChoice kernel;
+  std::vector<std::string> arguments;
   Resources resources;
   std::size_t runners_up = 0;
   std::optional<double> fail_below;

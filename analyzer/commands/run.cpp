@@ -34,8 +34,8 @@ constexpr int kNotFound = 127;
                                                                        : kCannotExecute);
 }
 
-layer::Mode mode_of(const RunCommand& command) {
-  layer::Mode mode;
+ledger::Mode mode_of(const RunCommand& command) {
+  ledger::Mode mode;
   mode.observes = command.observes;
   mode.times = command.times;
   mode.tunes = command.tunes;
@@ -52,8 +52,8 @@ layer::Mode mode_of(const RunCommand& command) {
 // Tells of each search that has begun or ended since the last call.
 struct TuningProgress {
   void operator()() {
-    for (const layer::Rehearsed& each : ledger.rehearsals) {
-      if (each.state == layer::Rehearsed::State::searching && begun.insert(&each).second) {
+    for (const ledger::Rehearsed& each : ledger.rehearsals) {
+      if (each.state == ledger::Rehearsed::State::searching && begun.insert(&each).second) {
         print_error("tuning " + title_of(each) + "...");
       } else if (each.has_result() && ended.insert(&each).second) {
         print_error("tuned " + title_of(each) + ": " + outcome_of(each));
@@ -61,13 +61,13 @@ struct TuningProgress {
     }
   }
 
-  const layer::Ledger& ledger;
-  std::set<const layer::Rehearsed*> begun{};
-  std::set<const layer::Rehearsed*> ended{};
+  const ledger::Ledger& ledger;
+  std::set<const ledger::Rehearsed*> begun{};
+  std::set<const ledger::Rehearsed*> ended{};
 };
 
 void show_report(const RunCommand& command, const Report& report) {
-  const layer::Mode& mode = report.ledger.mode;
+  const ledger::Mode& mode = report.ledger.mode;
   Export exported;
   if (mode.captures()) {
     unsetenv("OPENCL_LAYERS");  // This process's own builds are no part of the run.

@@ -13,22 +13,23 @@ namespace ndfit::analyzer {
 namespace {
 
 // Made-up data may make a kernel hang in any shape.
-class WatchedStage final : public tuning::Stage {
+class WatchedRunner final : public tuning::Runner {
  public:
-  WatchedStage(tuning::Stage& stage, unsigned timeout_s) : stage_(stage), timeout_s_(timeout_s) {}
+  WatchedRunner(tuning::Runner& runner, unsigned timeout_s)
+      : runner_(runner), timeout_s_(timeout_s) {}
 
-  double as_written_ms() override { return stage_.as_written_ms(); }
-  bool repeats_itself() override { return stage_.repeats_itself(); }
+  double as_written_ms() override { return runner_.as_written_ms(); }
+  bool repeats_itself() override { return runner_.repeats_itself(); }
   bool has_expected_output(tuning::Compare which) override {
-    return stage_.has_expected_output(which);
+    return runner_.has_expected_output(which);
   }
   std::optional<double> run_ms(const LaunchPlan& plan) override {
     const Watchdog watchdog(timeout_s_);
-    return stage_.run_ms(plan);
+    return runner_.run_ms(plan);
   }
 
  private:
-  tuning::Stage& stage_;
+  tuning::Runner& runner_;
   unsigned timeout_s_;
 };
 
@@ -61,10 +62,10 @@ Tuned tune(Workbench& bench, const Range& range, const TuneCommand& command) {
 
   const runtime::ArgumentList list = arguments.list(volume(as_written.local));
   const auto rehearsal = bench.rehearsal(list, request);
-  WatchedStage stage(*rehearsal, command.workload.timeout_s);
+  WatchedRunner runner(*rehearsal, command.workload.timeout_s);
   const tuning::Limits limits{1e3 * command.budget_s, command.trials,
                               /*tries_twins=*/kernel.twins != nullptr};
-  return {tuning::search(request, kernel.tuned, stage, limits),
+  return {tuning::search(request, kernel.tuned, runner, limits),
           planner::Conditions::of(runtime::integers_of(list, kernel.is_floating_point))};
 }
 

@@ -96,16 +96,6 @@ std::string option_needed_for(const Parameter& parameter) {
                      parameter.name, parameter.element_bytes());
 }
 
-void refuse_unknown_names(const Assignments& given, const std::vector<Parameter>& parameters) {
-  std::vector<std::string> names;
-  names.reserve(parameters.size());
-  for (const Parameter& parameter : parameters) names.push_back(parameter.name);
-  for (const auto& [name, expression] : given) {
-    if (std::find(names.begin(), names.end(), name) != names.end()) continue;
-    refuse("--arg {}: the kernel has no such parameter; it has ({})", name, fmt::join(names, ", "));
-  }
-}
-
 }  // namespace
 
 Variables variables_of(const Range& range) {
@@ -148,7 +138,10 @@ Arguments::Arguments(const host::Session& session, const std::vector<Parameter>&
                      const Workload& workload, const Range& range)
     : session_(session), variables_(variables_of(range)) {
   auto given = assignments(workload.arguments, "--arg");
-  refuse_unknown_names(given, parameters);
+  std::vector<std::string> names;
+  names.reserve(parameters.size());
+  for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  refuse_unknown_names(given, names);
   std::vector<std::string> missing;
   for (const Parameter& parameter : parameters) {
     const std::string& text = given[parameter.name];

@@ -1,5 +1,7 @@
 #include "measuring/parameters.hpp"
 
+#include <algorithm>
+
 #include "input/error.hpp"
 #include "source/preprocess/compiler_macros.hpp"
 #include "source/word_list.hpp"
@@ -70,6 +72,13 @@ Assignments assignments(const std::vector<std::string>& words, const char* optio
     values[trimmed(word.substr(0, equals))] = trimmed(word.substr(equals + 1));
   }
   return values;
+}
+
+void refuse_unknown_names(const Assignments& arguments, const std::vector<std::string>& names) {
+  for (const auto& [name, expression] : arguments) {
+    if (std::find(names.begin(), names.end(), name) != names.end()) continue;
+    refuse("--arg {}: the kernel has no such parameter; it has ({})", name, fmt::join(names, ", "));
+  }
 }
 
 std::vector<Parameter> read_parameters(cl_kernel kernel) {

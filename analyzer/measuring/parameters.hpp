@@ -42,6 +42,9 @@ using Assignments = std::map<std::string, std::string>;
 /// Splits each "NAME=TEXT" of an option.
 Assignments assignments(const std::vector<std::string>& words, const char* option);
 
+/// `names` are those of the kernel's parameters.
+void refuse_unknown_names(const Assignments& arguments, const std::vector<std::string>& names);
+
 /// Of a kernel built with -cl-kernel-arg-info. Their elements are not yet set.
 std::vector<Parameter> read_parameters(cl_kernel kernel);
 

@@ -107,9 +107,9 @@ LaunchTime Workbench::run(cl_command_queue queue, const Arguments& arguments,
   const Watchdog watchdog(workload_.timeout_s);
   const std::clock_t cpu_start = std::clock();
   const double launch_ms = tuning::wall_ms([&] {
-    runtime::Receipt receipt;
+    runtime::LaunchResult result;
     if (const cl_int code =
-            launcher_.enqueue({record_}, call, plan, runtime::Launcher::Fallback::none, receipt)) {
+            launcher_.enqueue({record_}, call, plan, runtime::Launcher::Fallback::none, result)) {
       refuse("the driver refused groups of {} with error {}", to_text(plan.local, plan.range.dims),
              code);
     }

@@ -46,6 +46,10 @@ void print_findings(const Terminal& out, const source::KernelScan& kernel,
     out.line(fmt::format("{}: note: {} is {} on a driver without {}, such as {}", place,
                          kernel.name, name(other->verdict), other->macro, other->driver));
   }
+  if (const std::vector<std::string>& names = kernel.undeclared_names; !names.empty()) {
+    out.line(fmt::format("{}: note: the source lacks {}; if its build defines them, add -D {}=...",
+                         place, fmt::join(names, ", "), fmt::join(names, "=... -D ")));
+  }
   if (could_use_twin(kernel) && kernel.reason.line != 0) {  // SPIR-V has no lines, and no twins.
     out.line(place + ": note: " + twin_note(kernel));
   }
@@ -66,6 +70,11 @@ Json kernel_json(const source::KernelScan& kernel, const std::optional<OtherVerd
     if (planner::allows(kernel.safety, form)) json["twin_forms"].push_back(name(form));
   }
   if (json["twin_forms"].empty()) json["twin_obstacle"] = describe(kernel.twin_obstacle);
+  json["arguments"] = Json::array();
+  for (const auto& [reads, writes] : kernel.accesses) {
+    json["arguments"].push_back({{"reads", reads}, {"writes", writes}});
+  }
+  if (!kernel.undeclared_names.empty()) json["undeclared"] = kernel.undeclared_names;
   json["warnings"] = Json::array();
   for (const source::Finding& warning : kernel.warnings) {
     json["warnings"].push_back(finding_json("message", warning));

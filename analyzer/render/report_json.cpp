@@ -18,7 +18,7 @@ Json shape_json(const ReportShape& shape) {
 }
 
 Json entry_json(const ReportEntry& entry) {
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   const unsigned dims = row.plan.range.dims;
   return {{"kernel", row.kernel.get()},
           {"program_digest", row.program.get()},
@@ -51,7 +51,7 @@ Json entry_json(const ReportEntry& entry) {
 }
 
 Json refusal_json(const ReportRefusal& refusal) {
-  const layer::Refusal& first = *refusal.first;
+  const ledger::Refusal& first = *refusal.first;
   const unsigned dims = first.range.dims;
   return {{"kernel", first.kernel.get()},
           {"device", first.device.name.get()},
@@ -65,14 +65,14 @@ Json refusal_json(const ReportRefusal& refusal) {
           {"override_would_help", refusal.would_be_mended}};
 }
 
-Json rehearsal_json(const layer::Rehearsed* rehearsed) {
+Json rehearsal_json(const ledger::Rehearsed* rehearsed) {
   const unsigned dims = rehearsed->range.dims;
   const bool has_result = rehearsed->has_result();
   return {{"kernel", rehearsed->kernel.get()},
           {"size", size_json(rehearsed->range)},
           {"given_local", local_json(rehearsed->given_local, dims)},
           {"outcome", outcome_of(*rehearsed)},
-          {"stored", rehearsed->state == layer::Rehearsed::State::stored},
+          {"stored", rehearsed->state == ledger::Rehearsed::State::stored},
           {"strategy",
            has_result ? Json(strategy_name(rehearsed->strategy, rehearsed->twin_form)) : Json()},
           {"local", has_result ? extent_json(rehearsed->local, dims) : Json()},
@@ -83,7 +83,7 @@ Json rehearsal_json(const layer::Rehearsed* rehearsed) {
 }
 
 Json export_json(const ExportedLaunch& launch) {
-  const layer::Row& row = launch.entry->row();
+  const ledger::Row& row = launch.entry->row();
   return {{"kernel", row.kernel.get()},
           {"program_digest", row.program.get()},
           {"size", size_json(row.plan.range)},

@@ -129,7 +129,7 @@ std::string shapes_html(const ReportEntry& entry) {
          rounded(shape.each_ms())},
         predictions_for(*shape.row).used);
   }
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   if (entry.reshaped_launches == entry.launches && !row.entry.is_mended) {
     add({"as written", "0", "0", "-"}, entry.predicted.written);
   }
@@ -183,7 +183,7 @@ std::string report_html(const Report& report, const std::vector<std::string>& pr
   }
   const auto rehearsals = rehearsals_in_order(report.ledger);
   if (!rehearsals.empty()) body += "<h2>Tuning</h2>\n";
-  for (const layer::Rehearsed* each : rehearsals) {
+  for (const ledger::Rehearsed* each : rehearsals) {
     body += paragraph(title_of(*each) + ": " + outcome_of(*each) + '.');
   }
   if (report.kernel_ms) body += chart_html(report);

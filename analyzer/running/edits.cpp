@@ -27,14 +27,14 @@ struct Edit {
 };
 
 bool strides_on_a_cpu(const ReportEntry& entry) {
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   const auto items = static_cast<double>(volume(entry.range().size));
   return row.device.get().is_cpu() && row.grid_stride_line != 0 && items > 1 &&
          row.shape.twin_form != TwinForm::passes &&
          entry.used().each_ms().value_or(0) * 1e6 >= kLeastLoopingItemNs * items;
 }
 
-std::string edit_for_unknown_kernel(const layer::Row& row) {
+std::string edit_for_unknown_kernel(const ledger::Row& row) {
   switch (row.cause) {
     case source::Cause::linked_program:
       return "Compile all of its parts from source or SPIR-V, and load none from a binary.";
@@ -45,7 +45,7 @@ std::string edit_for_unknown_kernel(const layer::Row& row) {
 }
 
 std::string edit_for_shape(const ReportEntry& entry) {
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   const bool is_given = is_set(row.given_local);
   const bool is_padded = entry.predicted.ideal.global != entry.range().size;
   const std::string local = to_text(entry.predicted.ideal.local, entry.range().dims);
@@ -84,7 +84,7 @@ std::string edit_for_shape(const ReportEntry& entry) {
 }
 
 Edit edit_for(const ReportEntry& entry) {
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   if (strides_on_a_cpu(entry)) {
     return {grid_stride_advice(row.grid_stride_line, row.facts.safety.allows_passes),
             kGridStrideSlowdown};

@@ -99,7 +99,7 @@ double trials_ms(const ReportEntry& entry) {
 }
 
 std::string decision_text(const ReportEntry& entry) {
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   const bool is_as_written = entry.used().is_as_written();
   if (row.entry.is_mended) {
     return entry.has_required_local()
@@ -123,12 +123,12 @@ std::pair<double, double> rank_of(const ReportEntry& entry) {
 
 }  // namespace
 
-void ReportShape::add(const layer::Row& more) {
+void ReportShape::add(const ledger::Row& more) {
   if (row == nullptr || launches_besides_trials(more) > launches_besides_trials(*row)) row = &more;
   launches += more.launches;
   trial_launches += more.trial_launches;
 
-  const layer::Times& times = more.times;
+  const ledger::Times& times = more.times;
   if (times.first_ms > 0) ++timed_first_launches;
   first_ms += times.first_ms;
   compile_ms += times.compile_ms;
@@ -206,10 +206,10 @@ bool ReportEntry::has_own_reason() const {
          (verdict() != Verdict::unknown && verdict() != Verdict::group_dependent);
 }
 
-std::vector<ReportEntry> merged_entries(const layer::Ledger& ledger) {
+std::vector<ReportEntry> merged_entries(const ledger::Ledger& ledger) {
   using ShapeKey = std::pair<std::string, Extent>;
-  std::map<layer::EntryKey, std::map<ShapeKey, ReportShape>> merged;
-  for (const layer::Row& row : ledger.rows) {
+  std::map<ledger::EntryKey, std::map<ShapeKey, ReportShape>> merged;
+  for (const ledger::Row& row : ledger.rows) {
     if (!row.is_complete || row.launches == 0) continue;
     const bool is_as_written = row.shape.strategy == Strategy::plain;
     merged[row.entry][{strategy_text(row.shape.strategy, row.shape.twin_form),

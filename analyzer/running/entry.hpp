@@ -23,11 +23,11 @@ struct Predictions {
   bool can_be_tuned = false;
 };
 
-Predictions predictions_for(const layer::Row& row);
+Predictions predictions_for(const ledger::Row& row);
 
 /// An entry's launches in one shape, over all processes. All times are measured on the device.
 struct ReportShape {
-  void add(const layer::Row& more);
+  void add(const ledger::Row& more);
 
   bool is_as_written() const { return row->shape.strategy == Strategy::plain; }
 
@@ -40,7 +40,8 @@ struct ReportShape {
   /// "split 256", or "as written".
   std::string text() const;
 
-  const layer::Row* row = nullptr;  ///< Of its rows, the one with the most launches besides trials.
+  const ledger::Row* row =
+      nullptr;  ///< Of its rows, the one with the most launches besides trials.
   std::uint64_t launches = 0;
   std::uint64_t trial_launches = 0;  ///< Those that ran as written only for --compare.
   std::uint64_t timed_first_launches = 0;
@@ -51,7 +52,7 @@ struct ReportShape {
   std::uint64_t later_launches = 0;  ///< Of the rows in which any was timed.
   double later_ms = 0;
   double compile_ms = 0;
-  double paired_written_ms = 0;  ///< See layer::Times.
+  double paired_written_ms = 0;  ///< See ledger::Times.
   double paired_own_ms = 0;
 };
 
@@ -74,7 +75,7 @@ struct Totals {
 struct ReportEntry : Totals {
   /// The shape that most launches had, leaving trials aside.
   const ReportShape& used() const { return shapes.front(); }
-  const layer::Row& row() const { return *used().row; }
+  const ledger::Row& row() const { return *used().row; }
   const Range& range() const { return row().plan.range; }
   Verdict verdict() const { return row().facts.safety.verdict; }
   bool has_required_local() const { return is_set(row().facts.required_local); }
@@ -103,7 +104,7 @@ struct ReportEntry : Totals {
 };
 
 /// The longest first. Those with no time come last, in the order of their predicted times.
-std::vector<ReportEntry> merged_entries(const layer::Ledger& ledger);
+std::vector<ReportEntry> merged_entries(const ledger::Ledger& ledger);
 
 /// Fills in each entry's `edit`, where one is safe as far as the scan can tell, and its kernel
 /// stands to gain a visible share of a run that took `run_ms`.

@@ -20,10 +20,10 @@ using Words = std::vector<std::string>;
 constexpr store::Format kLaunchesFormat{"ndfit-launches", 1, 1};
 
 // No name of a file or folder comes from the program, other than this digest of its source.
-fs::path program_folder(const fs::path& folder, const layer::CapturedLaunch& launch) {
+fs::path program_folder(const fs::path& folder, const ledger::CapturedLaunch& launch) {
   const std::string digest = launch.program.get();
   const bool is_hexadecimal = digest.find_first_not_of("0123456789abcdef") == std::string::npos;
-  if (!is_hexadecimal || !exists(folder / digest / layer::kCapturedSource)) {
+  if (!is_hexadecimal || !exists(folder / digest / ledger::kCapturedSource)) {
     refuse("its program was linked, or came from a binary, so there is no one source for it");
   }
   return folder / digest;
@@ -31,7 +31,7 @@ fs::path program_folder(const fs::path& folder, const layer::CapturedLaunch& lau
 
 BuildFlags read_flags(const fs::path& own_folder) {
   BuildFlags flags;
-  for (const std::string& line : split(read_file(own_folder / layer::kCapturedOptions), '\n')) {
+  for (const std::string& line : split(read_file(own_folder / ledger::kCapturedOptions), '\n')) {
     if (line.rfind("-I", 0) == 0) {
       flags.include_dirs.push_back(own_folder / line.substr(2));
     } else if (!line.empty()) {
@@ -42,7 +42,7 @@ BuildFlags read_flags(const fs::path& own_folder) {
 }
 
 // The options that `advise` and `measure` share.
-Words launch_options(const layer::CapturedLaunch& launch, const BuildFlags& flags) {
+Words launch_options(const ledger::CapturedLaunch& launch, const BuildFlags& flags) {
   Words words{"--kernel", launch.kernel.get(), "--device", launch.device.get()};
   if (is_set(launch.given_local)) {
     words.insert(words.end(), {"--local", to_text(launch.given_local, launch.range.dims)});
@@ -60,8 +60,8 @@ std::string command_line(std::initializer_list<Words> parts) {
   return line;
 }
 
-const layer::CapturedLaunch* find_capture(const layer::Ledger& ledger, const layer::Row& row) {
-  for (const layer::CapturedLaunch& launch : ledger.captures) {
+const ledger::CapturedLaunch* find_capture(const ledger::Ledger& ledger, const ledger::Row& row) {
+  for (const ledger::CapturedLaunch& launch : ledger.captures) {
     if (launch.is_complete && launch.kernel_id == row.entry.kernel_id &&
         launch.range.size == row.plan.range.size && launch.range.dims == row.plan.range.dims &&
         launch.given_local == row.given_local) {
@@ -76,9 +76,9 @@ class Exporter {
   explicit Exporter(fs::path folder) : folder_(std::move(folder)) {}
 
   /// Throws, with the cause, if a command cannot be given.
-  void add(ExportedLaunch& exported, const layer::CapturedLaunch& launch) {
+  void add(ExportedLaunch& exported, const ledger::CapturedLaunch& launch) {
     const fs::path own_folder = program_folder(folder_, launch);
-    const std::string source = own_folder / layer::kCapturedSource;
+    const std::string source = own_folder / ledger::kCapturedSource;
     const BuildFlags flags = read_flags(own_folder);
     const std::string size = to_text(launch.range.size, launch.range.dims);
     const Words options = launch_options(launch, flags);
@@ -106,7 +106,7 @@ class Exporter {
 
  private:
   host::Owned<cl_kernel> build(const std::string& source, const BuildFlags& flags,
-                               const layer::CapturedLaunch& launch) try {
+                               const ledger::CapturedLaunch& launch) try {
     const std::string device = launch.device.get();
     const host::Session& session =
         sessions_.try_emplace(device, find_installed_target(device).installed).first->second;
@@ -154,7 +154,7 @@ Export finish_export(const Report& report, const fs::path& folder) {
   Exporter exporter(folder);
   for (const ReportKernel& kernel : report.kernels) {
     for (const ReportEntry* entry : kernel.entries) {
-      const layer::CapturedLaunch* launch = find_capture(report.ledger, entry->row());
+      const ledger::CapturedLaunch* launch = find_capture(report.ledger, entry->row());
       if (launch == nullptr) continue;
       ExportedLaunch& exported = done.launches.emplace_back(ExportedLaunch{&kernel, entry});
       try {

@@ -11,7 +11,7 @@
 namespace ndfit::analyzer {
 namespace {
 
-using layer::CapturedArgument;
+using ledger::CapturedArgument;
 
 // The driver gives only the name of a typedef or a struct. Unsigned integers of the same size carry
 // its bytes exactly, and a buffer of them is filled with zeros.
@@ -30,7 +30,7 @@ std::string stand_in_for(const std::string& type, std::size_t bytes) {
 
 // For --type.
 Assignments stand_in_types(const std::vector<Parameter>& parameters,
-                           const layer::CapturedLaunch& launch) {
+                           const ledger::CapturedLaunch& launch) {
   Assignments stand_ins;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const std::string& type = parameters[i].type;
@@ -79,7 +79,7 @@ Json value_json(const Parameter& parameter, const CapturedArgument& argument) {
 
 }  // namespace
 
-ExportedArguments export_arguments(cl_kernel kernel, const layer::CapturedLaunch& launch) {
+ExportedArguments export_arguments(cl_kernel kernel, const ledger::CapturedLaunch& launch) {
   ExportedArguments all;
   std::vector<Parameter> parameters = read_parameters(kernel);
   if (!parameters.empty() && parameters.back().name == "ndfit_range") parameters.pop_back();

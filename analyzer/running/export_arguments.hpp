@@ -17,6 +17,6 @@ struct ExportedArguments {
 };
 
 /// `kernel` is the launch's own, built again with -cl-kernel-arg-info.
-ExportedArguments export_arguments(cl_kernel kernel, const layer::CapturedLaunch& launch);
+ExportedArguments export_arguments(cl_kernel kernel, const ledger::CapturedLaunch& launch);
 
 }  // namespace ndfit::analyzer

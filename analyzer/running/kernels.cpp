@@ -33,7 +33,7 @@ void tell_apart(const std::vector<ReportKernel*>& namesakes) {
     for (const std::string& option : options_of(*kernel)) users_of_option[option].insert(kernel);
   }
   for (ReportKernel* kernel : namesakes) {
-    const layer::Row& row = kernel->row();
+    const ledger::Row& row = kernel->row();
     kernel->label = row.kernel.get();
     if (programs.size() > 1) {
       kernel->label += " in program " + row.program.get().substr(0, kShownDigits);

@@ -52,7 +52,7 @@ std::string override_note(const Report& report) {
 }  // namespace
 
 std::vector<std::string> notes(const Report& report) {
-  const layer::Ledger& ledger = report.ledger;
+  const ledger::Ledger& ledger = report.ledger;
   if (ledger.processes == 0) return {why_never_loaded(report.run)};
   std::vector<std::string> lines{clock_note(report), override_note(report), tuning_note(report)};
   if (ledger.has_met_old_library) {

@@ -20,7 +20,7 @@ LaunchPlan plan_after_edits(const model::Device& device, model::Kernel kernel, c
 
 }  // namespace
 
-Predictions predictions_for(const layer::Row& row) {
+Predictions predictions_for(const ledger::Row& row) {
   const model::Device device = row.device.get();
   const model::Kernel& facts = row.facts;
   const LaunchPlan& plan = row.plan;

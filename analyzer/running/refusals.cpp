@@ -62,7 +62,7 @@ bool would_be_mended(const planner::Request& request) {
 }
 
 void explain(ReportRefusal& refusal) {
-  const layer::Refusal& known = *refusal.first;
+  const ledger::Refusal& known = *refusal.first;
   refusal.cause = error_of(known.code).meaning;
   if (known.kernel_id == 0 || !runtime::may_blame_local_size(known.code)) return;
 
@@ -122,10 +122,10 @@ std::string ReportRefusal::explanation() const {
   return text;
 }
 
-std::vector<ReportRefusal> explained_refusals(const layer::Ledger& ledger) {
+std::vector<ReportRefusal> explained_refusals(const ledger::Ledger& ledger) {
   std::vector<ReportRefusal> refusals;
-  std::map<layer::Refusal::Key, std::size_t> places;
-  for (const layer::Refusal& each : ledger.refusals) {
+  std::map<ledger::Refusal::Key, std::size_t> places;
+  for (const ledger::Refusal& each : ledger.refusals) {
     if (each.launches == 0) continue;
     const auto [place, is_new] = places.try_emplace(each.key(), refusals.size());
     if (is_new) explain(refusals.emplace_back(ReportRefusal{&each}));

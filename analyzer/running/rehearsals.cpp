@@ -7,7 +7,7 @@
 namespace ndfit::analyzer {
 namespace {
 
-using layer::Rehearsed;
+using ledger::Rehearsed;
 using State = Rehearsed::State;
 
 constexpr double kShareOfRunWorthTuning = 0.1;
@@ -89,7 +89,7 @@ std::string tuning_summary(const Report& report) {
                      counted(report.stored_results, "result"), winners);
 }
 
-std::vector<const Rehearsed*> rehearsals_in_order(const layer::Ledger& ledger) {
+std::vector<const Rehearsed*> rehearsals_in_order(const ledger::Ledger& ledger) {
   std::vector<const Rehearsed*> all;
   for (const Rehearsed& each : ledger.rehearsals) {
     if (each.state != State::unwritten) all.push_back(&each);

@@ -17,7 +17,7 @@ Obstacle obstacle_of_unknown_kernel(source::Cause cause) {
 
 // Where there are several, this is the one that would remain if the others were removed.
 std::optional<Obstacle> obstacle_of(const ReportEntry& entry) {
-  const layer::Row& row = entry.row();
+  const ledger::Row& row = entry.row();
   if (entry.reshaped_launches > 0) return std::nullopt;
   if (entry.has_required_local())
     return {{"required-size", "kernels that require their local size"}};
@@ -54,7 +54,7 @@ std::vector<Obstacle> obstacles_of(const std::vector<ReportEntry>& entries) {
 
 }  // namespace
 
-Report::Report(const layer::Ledger& from, RunFacts facts)
+Report::Report(const ledger::Ledger& from, RunFacts facts)
     : ledger(from),
       run(std::move(facts)),
       entries(merged_entries(from)),
@@ -67,8 +67,8 @@ Report::Report(const layer::Ledger& from, RunFacts facts)
   launches = from.unlisted_launches;
   for (const ReportEntry& entry : entries) add(entry);
   for (const ReportRefusal& refusal : refusals) refused_launches += refusal.launches;
-  for (const layer::Rehearsed& each : from.rehearsals) {
-    if (each.state == layer::Rehearsed::State::stored) ++stored_results;
+  for (const ledger::Rehearsed& each : from.rehearsals) {
+    if (each.state == ledger::Rehearsed::State::stored) ++stored_results;
   }
 }
 

@@ -9,7 +9,7 @@ namespace ndfit::analyzer {
 
 /// One kernel of one program on one device.
 struct ReportKernel : Totals {
-  const layer::Row& row() const { return entries.front()->row(); }
+  const ledger::Row& row() const { return entries.front()->row(); }
 
   /// "group-dependent: it uses barrier, line 7".
   std::string verdict() const;
@@ -36,7 +36,7 @@ struct ReportRefusal {
   /// "CL_INVALID_WORK_GROUP_SIZE".
   const char* error_name() const;
 
-  const layer::Refusal* first;
+  const ledger::Refusal* first;
   std::uint64_t launches = 0;
   std::string cause{};  ///< A sentence, or empty if it is not known.
   std::optional<Extent> legal_local{};
@@ -44,7 +44,7 @@ struct ReportRefusal {
 };
 
 /// Merged over the processes, in the order in which they first happened.
-std::vector<ReportRefusal> explained_refusals(const layer::Ledger& ledger);
+std::vector<ReportRefusal> explained_refusals(const ledger::Ledger& ledger);
 
 /// What `ndfit run` knows beside the ledger.
 struct RunFacts {
@@ -62,11 +62,11 @@ struct Obstacle {
 };
 
 struct Report : Totals {
-  Report(const layer::Ledger& from, RunFacts facts);
+  Report(const ledger::Ledger& from, RunFacts facts);
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
 
-  const layer::Ledger& ledger;
+  const ledger::Ledger& ledger;
   RunFacts run;
   std::vector<ReportEntry> entries;  ///< The longest first.
   std::vector<ReportKernel> kernels;

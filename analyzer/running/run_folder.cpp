@@ -50,7 +50,7 @@ fs::path make_folder() {
 
 }  // namespace
 
-RunFolder::RunFolder(const layer::Mode& mode)
+RunFolder::RunFolder(const ledger::Mode& mode)
     : path_(make_folder()),
       lock_(open_folder(path_)),
       cleanup_([this] { remove_folder(lock_, path_); }) {
@@ -60,12 +60,12 @@ RunFolder::RunFolder(const layer::Mode& mode)
   if (!file) refuse("cannot write in {}: {}", path_.string(), std::strerror(errno));
 
   // The blocks are claimed now, since a full disk would kill the program at a write to the mapping.
-  const int error = posix_fallocate(file.get(), 0, sizeof(layer::Ledger));
-  void* memory = error == 0 ? layer::map_ledger(ledger_path()) : nullptr;
+  const int error = posix_fallocate(file.get(), 0, sizeof(ledger::Ledger));
+  void* memory = error == 0 ? ledger::map_ledger(ledger_path()) : nullptr;
   if (memory == nullptr) {
     refuse("cannot write in {}: {}", path_.string(), std::strerror(error != 0 ? error : errno));
   }
-  ledger_ = new (memory) layer::Ledger;
+  ledger_ = new (memory) ledger::Ledger;
   ledger_->mode = mode;
 }
 

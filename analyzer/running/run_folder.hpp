@@ -12,16 +12,16 @@ namespace ndfit::analyzer {
 /// them.
 class RunFolder {
  public:
-  explicit RunFolder(const layer::Mode& mode);
+  explicit RunFolder(const ledger::Mode& mode);
 
-  const layer::Ledger& ledger() const { return *ledger_; }
+  const ledger::Ledger& ledger() const { return *ledger_; }
   std::filesystem::path ledger_path() const;
 
  private:
   std::filesystem::path path_;
   system::Descriptor lock_;  // While it is held, no other run takes the folder for abandoned.
   CleanupGuard cleanup_;
-  layer::Ledger* ledger_ = nullptr;
+  ledger::Ledger* ledger_ = nullptr;
 };
 
 }  // namespace ndfit::analyzer

@@ -21,15 +21,15 @@ std::vector<std::string> notes(const Report& report);
 std::string tuning_note(const Report& report);
 
 /// "blur over 1920x1080".
-std::string title_of(const layer::Rehearsed& rehearsed);
+std::string title_of(const ledger::Rehearsed& rehearsed);
 
 /// The winner and its measured speed-up, or why there is none.
-std::string outcome_of(const layer::Rehearsed& rehearsed);
+std::string outcome_of(const ledger::Rehearsed& rehearsed);
 
 /// The headline's sentence on the whole. Empty without --tune.
 std::string tuning_summary(const Report& report);
 
 /// The winners first, and those that were too short to matter last.
-std::vector<const layer::Rehearsed*> rehearsals_in_order(const layer::Ledger& ledger);
+std::vector<const ledger::Rehearsed*> rehearsals_in_order(const ledger::Ledger& ledger);
 
 }  // namespace ndfit::analyzer

@@ -44,13 +44,13 @@ void Capture::write_program(const source::Sources& sources, std::uint64_t digest
     for (const auto& [path, text] : sources.includes) {
       store::write_atomically(folder / copy_of(path), text, kPermissions);
     }
-    store::write_atomically(folder / kCapturedOptions, options, kPermissions);
-    store::write_atomically(folder / kCapturedSource, sources.text, kPermissions);
+    store::write_atomically(folder / ledger::kCapturedOptions, options, kPermissions);
+    store::write_atomically(folder / ledger::kCapturedSource, sources.text, kPermissions);
   });
 }
 
-CapturedArgument Capture::captured(const runtime::Argument& argument) const {
-  CapturedArgument copy;
+ledger::CapturedArgument Capture::captured(const runtime::Argument& argument) const {
+  ledger::CapturedArgument copy;
   if (!argument.can_be_set() || argument.kind == runtime::Argument::Kind::svm_pointer) return copy;
   copy.bytes = argument.size;
   std::memcpy(copy.value.data(), argument.bytes.data(),
@@ -68,7 +68,7 @@ void Capture::note_launch(const runtime::FoundKernel& found, const runtime::Call
   const runtime::KernelRecord& kernel = *found.record;
   const std::lock_guard lock(mutex_);
   if (call.range().dims == 0 || size_counts_[kernel.id]++ >= kSizesPerKernel) return;
-  CapturedLaunch* launch = ledger_.captures.claim();
+  ledger::CapturedLaunch* launch = ledger_.captures.claim();
   if (launch == nullptr) return;
   launch->kernel.set(kernel.name);
   launch->device.set(kernel.device->name);

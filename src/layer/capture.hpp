@@ -13,7 +13,7 @@ namespace ndfit::layer {
 /// disk. It may be used from any thread.
 class Capture {
  public:
-  Capture(const runtime::OpenCl& cl, Ledger& ledger)
+  Capture(const runtime::OpenCl& cl, ledger::Ledger& ledger)
       : cl_(cl), ledger_(ledger), folder_(ledger.mode.capture_folder.get()) {}
 
   /// A failure shows only in the missing files.
@@ -25,10 +25,10 @@ class Capture {
  private:
   static constexpr std::size_t kSizesPerKernel = 8;
 
-  CapturedArgument captured(const runtime::Argument& argument) const;
+  ledger::CapturedArgument captured(const runtime::Argument& argument) const;
 
   const runtime::OpenCl& cl_;
-  Ledger& ledger_;
+  ledger::Ledger& ledger_;
   std::filesystem::path folder_;
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, std::size_t> size_counts_;

@@ -41,7 +41,7 @@ const OpenCl* start(const OpenCl& next) {
 
   const auto settings = ndfit::runtime::Settings::from_environment();
   restore_list_of_layers(settings.layers);
-  ndfit::layer::Ledger* ledger = ndfit::layer::map_ledger(settings.ledger_path);
+  ndfit::ledger::Ledger* ledger = ndfit::ledger::map_ledger(settings.ledger_path);
   if (ledger != nullptr) ++ledger->processes;
 
   // Never destroyed, since a program may call OpenCL while it exits.

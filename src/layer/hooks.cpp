@@ -15,13 +15,13 @@ using runtime::Resource;
 Layer* layer = nullptr;
 
 void collect_times() {
-  if (layer->recorder) layer->recorder->stopwatch.collect();
+  if (layer->recorder) layer->recorder->timer.collect();
 }
 
 // The events that the layer holds keep their queue and its context alive.
 void let_events_go() {
   quietly([] { layer->launcher.events().release_when_finished(); });
-  if (layer->recorder) quietly([] { layer->recorder->stopwatch.collect_when_ended(); });
+  if (layer->recorder) quietly([] { layer->recorder->timer.collect_when_ended(); });
 }
 
 // The object of which a new sub-buffer or image is a view, if it is one.

@@ -38,7 +38,7 @@ LaunchTimer::Start::~Start() {
   if (has_switched_) set_profiling(cl_, queue_, CL_FALSE);
 }
 
-void LaunchTimer::watch(runtime::Receipt result, Deliver deliver) {
+void LaunchTimer::watch(runtime::LaunchResult result, Deliver deliver) {
   std::list<Watched> launch;
   launch.push_back({std::move(result), std::move(deliver)});
   const std::lock_guard lock(mutex_);

@@ -41,7 +41,7 @@ class LaunchTimer {
     std::array<std::optional<runtime::HandleLocks::Lock>, 3> locks_;
   };
 
-  void watch(runtime::Receipt result, Deliver deliver);
+  void watch(runtime::LaunchResult result, Deliver deliver);
 
   /// Delivers the times of the launches that have ended. It costs nothing if none is watched.
   void collect() noexcept {
@@ -62,7 +62,7 @@ class LaunchTimer {
   static constexpr std::size_t kMaxWatched = 512;
 
   struct Watched {
-    runtime::Receipt result;
+    runtime::LaunchResult result;
     Deliver deliver;
   };
 

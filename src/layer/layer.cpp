@@ -11,7 +11,7 @@ std::filesystem::path from_any_directory(const std::filesystem::path& folder) {
   return folder.empty() ? folder : absolute(folder, error);
 }
 
-runtime::Settings with_mode(runtime::Settings settings, const Mode& mode) {
+runtime::Settings with_mode(runtime::Settings settings, const ledger::Mode& mode) {
   settings.compares = mode.compares;
   return settings;
 }
@@ -23,11 +23,11 @@ runtime::Rehearse rehearsing_with(Tuner* tuner) {
 
 }  // namespace
 
-Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings, Ledger* shared,
-             std::function<double()> elapsed_ms)
+Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings,
+             ledger::Ledger* shared, std::function<double()> elapsed_ms)
     : next(below),
       ledger(shared),
-      mode(shared != nullptr ? shared->mode : Mode()),
+      mode(shared != nullptr ? shared->mode : ledger::Mode()),
       settings(with_mode(own_settings, mode)),
       results(from_any_directory(settings.store_folder)),
       capture(shared != nullptr && mode.captures() ? std::make_unique<Capture>(next, *shared)

@@ -10,15 +10,16 @@ namespace ndfit::layer {
 struct Layer {
   /// The ledger is null unless `ndfit run` wants a report.
   Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings,
-        Ledger* shared = nullptr, std::function<double()> elapsed_ms = tuning::started_clock());
+        ledger::Ledger* shared = nullptr,
+        std::function<double()> elapsed_ms = tuning::started_clock());
 
   /// Whether another ndfit in the process does the work: a second copy of the layer that is nearer
   /// to the driver, or a library that is too old to hand its calls to this one.
   bool stands_aside() const;
 
   const runtime::OpenCl next;
-  Ledger* const ledger;
-  const Mode mode;
+  ledger::Ledger* const ledger;
+  const ledger::Mode mode;
   const runtime::Settings settings;
   const store::Results results;
   const Services services{next, settings, results, mode.tunes};

@@ -26,7 +26,7 @@ struct Queue {
 class Queues {
  public:
   /// The arguments are borrowed. `mode` is null if there is no report, and so no need of a clock.
-  Queues(const runtime::OpenCl& cl, Objects& objects, const Mode* mode)
+  Queues(const runtime::OpenCl& cl, Objects& objects, const ledger::Mode* mode)
       : cl_(cl), objects_(objects), mode_(mode) {}
 
   // These stand in for OpenCL's functions, and call each of them as the program would have.
@@ -74,7 +74,7 @@ class Queues {
 
   const runtime::OpenCl& cl_;
   Objects& objects_;
-  const Mode* const mode_;
+  const ledger::Mode* const mode_;
   mutable std::mutex mutex_;
   std::deque<cl_command_queue> released_;
   std::size_t most_released_ = kMostReleased;

@@ -17,7 +17,7 @@ Extent given_local_of(const runtime::Launch& launch) {
   return launch.is_mended ? launch.written.options().local : launch.plan.options.local;
 }
 
-void describe_kernel(KernelSnapshot& snapshot, const runtime::KernelRecord& kernel,
+void describe_kernel(ledger::KernelSnapshot& snapshot, const runtime::KernelRecord& kernel,
                      const runtime::Call& call, const runtime::OpenCl& cl) {
   snapshot.kernel.set(kernel.name);
   snapshot.device.set(*kernel.device);
@@ -31,9 +31,12 @@ void describe_kernel(KernelSnapshot& snapshot, const runtime::KernelRecord& kern
   });
 }
 
-void describe(Row& row, const runtime::Launch& launch, const runtime::OpenCl& cl) {
+void describe(ledger::Row& row, const runtime::Launch& launch, const runtime::OpenCl& cl) {
   const runtime::KernelRecord& kernel = *launch.kernel.record;
   describe_kernel(row, kernel, launch.written, cl);
+  if (const std::uint64_t order = launch.kernel.order_key(); order != 0) {
+    row.facts.work = kernel.orders->find(order).value_or(kernel.facts.work);
+  }
   row.program.set(kernel.store_key.source_digest);
   row.options.set(kernel.build_options);
   row.cause = kernel.reason.cause;
@@ -56,9 +59,9 @@ Extent octave_of(const Extent& extent) {
 
 }  // namespace
 
-Recorder::Recorder(Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
+Recorder::Recorder(ledger::Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
                    std::function<double()> elapsed_ms, Capture* capture)
-    : stopwatch(launcher, queues),
+    : timer(launcher, queues),
       ledger_(ledger),
       cl_(launcher.table()),
       capture_(capture),
@@ -67,14 +70,14 @@ Recorder::Recorder(Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
 
 // A launch is counted before it is made, so that the usual one takes the lock only once.
 cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept {
-  runtime::Receipt result;
+  runtime::LaunchResult result;
   if (launch.plan.piece_count == 0) return enqueue(result);
   const Count counted = runtime::or_else([&] { return count(launch); }, [] { return Count(); });
 
   std::optional<LaunchTimer::Start> start;
   if (counted.chance > 0) {
-    stopwatch.collect();
-    result.wants_events = start.emplace(stopwatch, launch.written.queue).has_clock();
+    timer.collect();
+    result.wants_events = start.emplace(timer, launch.written.queue).has_clock();
   }
   const cl_int code = enqueue(result);
   start.reset();
@@ -84,8 +87,8 @@ cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) n
     if (counted.shape == nullptr) ++ledger_.unlisted_launches;
     if (!result.wants_events) return;
     counted.shape->row.had_clock = true;
-    stopwatch.watch(std::move(result),
-                    [this, counted](const DeviceTimes& measured) { add_time(counted, measured); });
+    timer.watch(std::move(result),
+                [this, counted](const DeviceTimes& measured) { add_time(counted, measured); });
   });
   return code;
 }
@@ -118,7 +121,7 @@ void Recorder::draw_next_pick(Shape& shape) {
   const bool times_all = ledger_.mode.times || (ledger_.mode.compares && shape.entry.is_reshaped);
   const double chance =
       times_all ? 1 : sampler_.chance(shape.row.launches, shape.recent_ms, cost_ms);
-  shape.chance = std::min(chance, Sampler::most_chance(stopwatch.backlog()));
+  shape.chance = std::min(chance, Sampler::most_chance(timer.backlog()));
   shape.next_pick = shape.row.launches + sampler_.gap(shape.chance);
 }
 
@@ -145,7 +148,7 @@ void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_i
 void Recorder::leave_parents_rows() {
   cached_shapes_.clear();
   forks_seen_ = fork_count();
-  stopwatch.abandon();
+  timer.abandon();
   entries_.clear();
   size_counts_.clear();
   ++ledger_.processes;
@@ -155,11 +158,12 @@ void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call&
                        cl_int code) {
   const std::uint64_t kernel_id = kernel != nullptr ? kernel->id : 0;
   const std::lock_guard lock(mutex_);
-  const Refusal::Key key{kernel_id, code, written.range_alone().size, written.options().local};
+  const ledger::Refusal::Key key{kernel_id, code, written.range_alone().size,
+                                 written.options().local};
   auto known = refusals_.find(key);
   if (known == refusals_.end()) {
     const bool has_room = refusal_counts_[kernel_id]++ < kRefusalsPerKernel;
-    Refusal* refusal = has_room ? ledger_.refusals.claim() : nullptr;
+    ledger::Refusal* refusal = has_room ? ledger_.refusals.claim() : nullptr;
     if (refusal == nullptr) {
       ++ledger_.unlisted_refusals;
       return;
@@ -179,7 +183,7 @@ void Recorder::add_time(const Count& counted, const DeviceTimes& measured) {
   Shape* shape = counted.shape;
   const bool may_compile = shape->driver.compiles_each_shape();
   const std::lock_guard lock(mutex_);
-  Times& times = shape->row.times;
+  ledger::Times& times = shape->row.times;
   const double ms = counted.is_first && may_compile ? measured.least_ms : measured.run_ms;
   if (counted.is_first) {
     times.first_ms = ms;
@@ -201,7 +205,7 @@ void Recorder::add_time(const Count& counted, const DeviceTimes& measured) {
 
 Recorder::Entry* Recorder::entry_for(const runtime::Launch& launch) {
   const Range& range = launch.plan.range;
-  EntryKey key{launch.kernel.record->id, /*is_class=*/false, range.dims, range.size};
+  ledger::EntryKey key{launch.kernel.record->id, /*is_class=*/false, range.dims, range.size};
   key.given_local = given_local_of(launch);
   key.is_mended = launch.is_mended;
   if (const auto known = entries_.find(key); known != entries_.end()) return &known->second;
@@ -212,7 +216,7 @@ Recorder::Entry* Recorder::entry_for(const runtime::Launch& launch) {
     key.given_local = octave_of(key.given_local);
     if (const auto known = entries_.find(key); known != entries_.end()) return &known->second;
   }
-  if (ledger_.rows.taken >= Ledger::kRows) return nullptr;
+  if (ledger_.rows.taken >= ledger::Ledger::kRows) return nullptr;
   if (capture_ != nullptr) capture_->note_launch(launch.kernel, launch.written);
   return &entries_.emplace(key, Entry{key}).first->second;
 }
@@ -221,15 +225,15 @@ Recorder::Shape* Recorder::shape_for(const runtime::Launch& launch) {
   Entry* entry = entry_for(launch);
   if (entry == nullptr) return nullptr;
   const LaunchPlan& plan = launch.plan;
-  ShapeKey key{plan.strategy, plan.reason, entry->key.is_class ? octave_of(plan.local) : plan.local,
-               plan.twin_form};
+  ledger::ShapeKey key{plan.strategy, plan.reason,
+                       entry->key.is_class ? octave_of(plan.local) : plan.local, plan.twin_form};
   // A mended launch is not the program's own, even if it is made in one plain call.
   if (launch.is_mended && plan.strategy == Strategy::plain) key.strategy = Strategy::divisor;
   if (const auto known = entry->shapes.find(key); known != entry->shapes.end()) {
     return &known->second;
   }
 
-  Row* row = ledger_.rows.claim();
+  ledger::Row* row = ledger_.rows.claim();
   if (row == nullptr) return nullptr;
   row->entry = entry->key;
   row->shape = key;

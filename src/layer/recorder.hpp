@@ -16,7 +16,7 @@ namespace ndfit::layer {
 class Recorder final : public runtime::Observer {
  public:
   /// The arguments are borrowed, and `capture` may be null.
-  Recorder(Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
+  Recorder(ledger::Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
            std::function<double()> elapsed_ms, Capture* capture);
 
   cl_int record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept override;
@@ -24,21 +24,21 @@ class Recorder final : public runtime::Observer {
   void refused(const runtime::KernelRecord* kernel, const runtime::Call& written,
                cl_int code) override;
 
-  LaunchTimer stopwatch;
+  LaunchTimer timer;
 
  private:
   // Further sizes share entries, so that one restless kernel leaves room for the others.
   static constexpr std::size_t kSizesPerKernel = 128;
-  static constexpr std::size_t kRowsForSizes = Ledger::kRows * 3 / 4;
+  static constexpr std::size_t kRowsForSizes = ledger::Ledger::kRows * 3 / 4;
   static constexpr std::size_t kRefusalsPerKernel = 16;
 
   struct Entry;
 
   struct Shape {
-    Shape(Row& own_row, Entry& own_entry, const model::Driver& own_driver)
+    Shape(ledger::Row& own_row, Entry& own_entry, const model::Driver& own_driver)
         : row(own_row), entry(own_entry), driver(own_driver) {}
 
-    Row& row;
+    ledger::Row& row;
     Entry& entry;
     const model::Driver& driver;
     double recent_ms = 0;                     ///< A running mean, without the first launch.
@@ -47,8 +47,8 @@ class Recorder final : public runtime::Observer {
   };
 
   struct Entry {
-    EntryKey key;
-    std::map<ShapeKey, Shape> shapes{};
+    ledger::EntryKey key;
+    std::map<ledger::ShapeKey, Shape> shapes{};
     bool is_reshaped = false;
     Shape* latest_timed = nullptr;  ///< Among those that are not as written.
   };
@@ -70,16 +70,16 @@ class Recorder final : public runtime::Observer {
   Entry* entry_for(const runtime::Launch& launch);
   Shape* shape_for(const runtime::Launch& launch);
 
-  Ledger& ledger_;
+  ledger::Ledger& ledger_;
   const runtime::OpenCl& cl_;
   Capture* capture_;
   std::mutex mutex_;
   std::atomic<unsigned> forks_seen_;
   runtime::SeqlockCache<Shape*> cached_shapes_;  // By fingerprint.
   Sampler sampler_;
-  std::map<EntryKey, Entry> entries_;
+  std::map<ledger::EntryKey, Entry> entries_;
   std::map<std::uint64_t, std::size_t> size_counts_;
-  std::map<Refusal::Key, Refusal*> refusals_;
+  std::map<ledger::Refusal::Key, ledger::Refusal*> refusals_;
   std::map<std::uint64_t, std::size_t> refusal_counts_;
 };
 

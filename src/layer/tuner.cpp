@@ -8,7 +8,7 @@
 namespace ndfit::layer {
 namespace {
 
-using State = Rehearsed::State;
+using State = ledger::Rehearsed::State;
 using tuning::Obstacle;
 
 // By default a kernel may spend the longer of these two.
@@ -153,7 +153,7 @@ void Tuner::rehearse(const Launch& launch, SearchResult* result) {
     }
   } catch (const std::exception& error) {
     if (result == nullptr) {
-      Rehearsed& row = row_of(launch);
+      ledger::Rehearsed& row = row_of(launch);
       row.obstacle = tuning::obstacle_in(error);
       row.state = State::obstructed;
     }
@@ -195,7 +195,7 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
   size.timed = size.unserved;
   size.ms += more_ms;
   all_sizes_ms_ += more_ms;
-  Rehearsed& row = row_of(launch);
+  ledger::Rehearsed& row = row_of(launch);
   if (size.ms < std::max(kLeastMs, kLeastShare * all_sizes_ms_)) {
     row.state = State::too_short;
     return;
@@ -224,7 +224,7 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
 // It is written at once, so that an interrupted run keeps all that it has finished.
 void Tuner::save(const Launch& launch, SearchResult& result) {
   const runtime::KernelRecord& kernel = *launch.found.record;
-  Rehearsed& row = result.row;
+  ledger::Rehearsed& row = result.row;
   tuning::Outcome outcome = result.outcome;
   if (outcome.best_twin && !result.twin_load_ms) {
     runtime::quietly([&] {
@@ -272,8 +272,8 @@ double Tuner::left_for_searches_ms(const TunedKernel& kernel) const {
   return (1 - kShareOfRechecks) * budget_ms(kernel) - kernel.searches_ms;
 }
 
-Rehearsed& Tuner::row_of(const Launch& launch) {
-  Rehearsed*& row = launch.size.row;
+ledger::Rehearsed& Tuner::row_of(const Launch& launch) {
+  ledger::Rehearsed*& row = launch.size.row;
   if (row != nullptr) return *row;
   row = ledger_.rehearsals.claim();
   if (row == nullptr) row = &unlisted_;

@@ -15,7 +15,7 @@ namespace ndfit::layer {
 class Tuner {
  public:
   /// The arguments are borrowed.
-  Tuner(const Services& services, runtime::Launcher& launcher, Ledger& ledger)
+  Tuner(const Services& services, runtime::Launcher& launcher, ledger::Ledger& ledger)
       : hazards(services.cl), services_(services), launcher_(launcher), ledger_(ledger) {}
 
   /// For each launch, before it is made. Other threads' launches wait while one is rehearsed.
@@ -31,7 +31,7 @@ class Tuner {
   struct SearchResult {
     tuning::Outcome outcome;
     planner::Conditions conditions;
-    Rehearsed& row;
+    ledger::Rehearsed& row;
     std::uint64_t launches = 1;
     std::optional<double> twin_load_ms{};  ///< Set once its twin's binary is stored.
   };
@@ -39,7 +39,7 @@ class Tuner {
   struct Size {
     Range range;
     Extent given_local{};
-    Rehearsed* row = nullptr;    ///< Null until it is needed, and once a result has taken it.
+    ledger::Rehearsed* row = nullptr;  ///< Null until it is needed, and once a result has taken it.
     std::uint64_t unserved = 0;  ///< Launches that no result covers, since the last one was made.
     std::uint64_t timed = 0;     ///< How many of those count in `ms`.
     double ms = 0;
@@ -72,16 +72,16 @@ class Tuner {
   void save(const Launch& launch, SearchResult& result);
   double budget_ms(const TunedKernel& kernel) const;
   double left_for_searches_ms(const TunedKernel& kernel) const;
-  Rehearsed& row_of(const Launch& launch);
+  ledger::Rehearsed& row_of(const Launch& launch);
 
   const Services& services_;
   runtime::Launcher& launcher_;
-  Ledger& ledger_;
+  ledger::Ledger& ledger_;
   std::atomic<bool> has_svm_{false};
   std::mutex mutex_;
   std::map<std::uint64_t, TunedKernel> kernels_;
   double all_sizes_ms_ = 0;
-  Rehearsed unlisted_;  // It takes the place of a row once the ledger is full.
+  ledger::Rehearsed unlisted_;  // It takes the place of a row once the ledger is full.
 };
 
 }  // namespace ndfit::layer

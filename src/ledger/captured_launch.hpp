@@ -8,7 +8,7 @@
 
 #include "ledger/text.hpp"
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 struct CapturedArgument {
   std::size_t bytes = 0;         ///< Zero if clSetKernelArg never set it.
@@ -34,4 +34,4 @@ struct CapturedLaunch {
 inline constexpr const char* kCapturedSource = "program.cl";
 inline constexpr const char* kCapturedOptions = "options.txt";
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 Ledger* map_ledger(const std::string& path) {
   const int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
@@ -17,4 +17,4 @@ Ledger* map_ledger(const std::string& path) {
   return memory == MAP_FAILED ? nullptr : static_cast<Ledger*>(memory);
 }
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

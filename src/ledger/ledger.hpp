@@ -16,7 +16,7 @@
 #include "ledger/times.hpp"
 #include "source/scan.hpp"
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 /// A launch as the program wrote it. The report has an entry for each.
 struct EntryKey {
@@ -114,4 +114,4 @@ struct Ledger {
 /// another size.
 Ledger* map_ledger(const std::string& path);
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

@@ -7,7 +7,7 @@
 #include "ledger/snapshot.hpp"
 #include "runtime/call.hpp"
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 /// Its kernel is not described if a handle was invalid.
 struct Refusal : KernelSnapshot {
@@ -24,4 +24,4 @@ struct Refusal : KernelSnapshot {
   std::atomic<std::uint64_t> launches{0};  ///< Zero until the rest is written.
 };
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

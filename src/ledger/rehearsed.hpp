@@ -7,7 +7,7 @@
 #include "model/extent.hpp"
 #include "tuning/obstacle.hpp"
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 struct Rehearsed {
   enum class State {
@@ -42,4 +42,4 @@ struct Rehearsed {
   double speedup = 1;              ///< Measured.
 };
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

@@ -4,7 +4,7 @@
 #include "ledger/text.hpp"
 #include "model/devices/device.hpp"
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 struct DeviceSnapshot {
   void set(const model::Device& device) {
@@ -32,4 +32,4 @@ struct KernelSnapshot {
   model::Kernel facts;
 };
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

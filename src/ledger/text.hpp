@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 /// A string of bounded length that can lie in shared memory.
 template <std::size_t kSize>
@@ -18,4 +18,4 @@ struct Text {
   std::array<char, kSize> bytes{};
 };
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

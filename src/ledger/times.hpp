@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace ndfit::layer {
+namespace ndfit::ledger {
 
 struct Times {
   /// `chance` is the probability with which this launch was picked for timing.
@@ -42,4 +42,4 @@ struct Times {
   double paired_own_ms = 0;
 };
 
-}  // namespace ndfit::layer
+}  // namespace ndfit::ledger

@@ -11,9 +11,9 @@
 namespace ndfit::runtime {
 namespace {
 
-model::Nameplate query_nameplate(const OpenCl& cl, cl_device_id id) {
+model::DeviceIdentity query_nameplate(const OpenCl& cl, cl_device_id id) {
   const auto ask = cl.clGetDeviceInfo;
-  model::Nameplate plate;
+  model::DeviceIdentity plate;
   plate.platform = query_text(cl.clGetPlatformInfo,
                               query<cl_platform_id>(ask, id, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
   plate.name = query_text(ask, id, CL_DEVICE_NAME);

@@ -35,7 +35,7 @@ cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
       },
       [&] {
         if (!kernel.record) return noting_refusal({kernel, call}, launcher_.enqueue_plain(call));
-        Receipt unused;
+        LaunchResult unused;
         return launcher_.enqueue(kernel, call, planner::unplanned(call.range(), call.options()),
                                  Launcher::Fallback::none, unused);
       });
@@ -44,7 +44,8 @@ cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
 cl_int Engine::enqueue_found(const FoundKernel& kernel, const Call& call, Permission permission) {
   // A tuner must see every launch, and one that may be mended needs its plan.
   const bool has_short_cut = !rehearse_ && permission != Permission::replace_local;
-  const std::uint64_t seed = 2 * kernel.record->plan_key + (permission == Permission::none ? 1 : 0);
+  const std::uint64_t seed =
+      kernel.order_key() ^ (2 * kernel.record->plan_key + (permission == Permission::none ? 1 : 0));
   const std::uint64_t fingerprint = has_short_cut ? call.fingerprint(seed) : 0;
   if (observer_ == nullptr) {
     const bool keeps_local = call.local != nullptr && !settings_.log &&
@@ -151,14 +152,14 @@ cl_int Engine::launch_without_record(Call call, const LaunchPlan& plan, cl_int e
 
 // Nothing may throw once the launcher has been called, or a fallback would run the launch again.
 cl_int Engine::run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison) noexcept {
-  const auto enqueue = [&](Receipt& result) {
+  const auto enqueue = [&](LaunchResult& result) {
     const cl_int code =
         launcher_.enqueue(attempt.kernel, attempt.call, plan, attempt.fallback, result);
     attempt.was_one_call = plan.piece_count <= 1 || result.fell_back;
     return code;
   };
   if (observer_ == nullptr) {
-    Receipt unused;
+    LaunchResult unused;
     return enqueue(unused);
   }
   const bool is_mended = attempt.call.local != attempt.written.local;

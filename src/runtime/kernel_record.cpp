@@ -40,6 +40,8 @@ KernelRecord::KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id devi
   own_argument_count =
       range_argument.value_or(query<cl_uint>(cl.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS));
   is_floating_point = own.is_floating_point;
+  accesses = own.accesses;
+  if (own.memory_order) orders = std::make_unique<OrderCache>(own.memory_order);
   facts.safety = own.safety;
   if (own.safety.verdict == Verdict::guarded && !range_argument) facts.safety = {};
   facts.safety.takes_range = range_argument.has_value();

@@ -6,7 +6,7 @@
 
 #include "model/devices/device.hpp"
 #include "runtime/compile_history.hpp"
-#include "source/scan.hpp"
+#include "runtime/order_cache.hpp"
 #include "store/results.hpp"
 #include "twin/runtime/twins.hpp"
 
@@ -50,9 +50,11 @@ struct KernelRecord {
   std::uint64_t id;  ///< The same for the same code on the same device, in any process.
   planner::TunedShapes tuned;
   std::optional<cl_uint> range_argument;
-  cl_uint own_argument_count;           ///< NDFIT_RANGE does not count.
-  std::vector<bool> is_floating_point;  ///< See source::KernelScan.
-  std::shared_ptr<Twins> twins;         ///< Null unless one is stored, forced or may be rehearsed.
+  cl_uint own_argument_count;                    ///< NDFIT_RANGE does not count.
+  std::vector<bool> is_floating_point;           ///< See source::KernelScan.
+  std::vector<source::ArgumentAccess> accesses;  ///< Likewise.
+  std::unique_ptr<OrderCache> orders;  ///< Null unless its arguments decide its order in memory.
+  std::shared_ptr<Twins> twins;        ///< Null unless one is stored, forced or may be rehearsed.
 
   std::atomic<std::uint64_t> plan_key{0};  ///< Never shared with another record.
   std::atomic<std::size_t> accepted_items{kNoLimit};
@@ -61,6 +63,11 @@ struct KernelRecord {
 
 /// The kernel of one launch.
 struct FoundKernel {
+  /// See OrderCache. Zero if the arguments say nothing of the order in memory.
+  std::uint64_t order_key() const {
+    return record->orders && arguments != nullptr ? record->orders->key_of(*arguments) : 0;
+  }
+
   std::shared_ptr<KernelRecord> record;
   /// Null if they cannot be seen, or are of no use. They live as long as the kernel object.
   const Arguments* arguments = nullptr;

@@ -33,7 +33,7 @@ struct EventNeeds {
   }
 };
 
-EventNeeds event_needs(const model::Driver& driver, const Call& call, const Receipt& result,
+EventNeeds event_needs(const model::Driver& driver, const Call& call, const LaunchResult& result,
                        cl_command_queue_properties properties) {
   const bool caller_gets_event = call.event != nullptr;
   EventNeeds needs{};
@@ -63,7 +63,7 @@ cl_int Launcher::enqueue_task(const KernelRecord* kernel, const Call& call) noex
 }
 
 cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                         Fallback fallback, Receipt& result) noexcept {
+                         Fallback fallback, LaunchResult& result) noexcept {
   if (plan.on_twin()) return enqueue_on_twin(found, call, plan, fallback, result);
   KernelRecord& kernel = *found.record;
 
@@ -94,7 +94,7 @@ cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const Launc
 }
 
 cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                                 Fallback fallback, Receipt& result) {
+                                 Fallback fallback, LaunchResult& result) {
   Twins& twins = *found.record->twins;
   Twin* twin = twins.find(plan);
   const auto outcome =
@@ -111,7 +111,7 @@ cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, con
 // Nothing if another thread keeps the twin busy.
 std::optional<Launcher::Outcome> Launcher::try_twin(Twin& twin, const Arguments& arguments,
                                                     Call call, const LaunchPlan& plan,
-                                                    Receipt& result) {
+                                                    LaunchResult& result) {
   std::unique_lock lock(twin.launch_mutex, std::try_to_lock);
   if (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kPatienceForTwin)) {
     return std::nullopt;
@@ -131,7 +131,7 @@ bool Launcher::set_guard(const KernelRecord& kernel, cl_kernel handle,
 
 Launcher::Outcome Launcher::enqueue_planned(const KernelRecord& kernel, const Call& call,
                                             const LaunchPlan& plan, Fallback fallback,
-                                            Receipt& result) {
+                                            LaunchResult& result) {
   if (plan.piece_count == 1) return enqueue_whole(call.over(plan.pieces[0]), result);
 
   const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::exclusive_if_soon);
@@ -140,11 +140,11 @@ Launcher::Outcome Launcher::enqueue_planned(const KernelRecord& kernel, const Ca
   // Another thread is inside a call on this queue, and its command could land between two pieces.
   result.fell_back = true;
   if (fallback == Fallback::plain_call) return {CL_SUCCESS, /*has_started=*/false};
-  Receipt unused;
+  LaunchResult unused;
   return enqueue_whole(call.over(in_one_piece(plan)), unused);
 }
 
-Launcher::Outcome Launcher::enqueue_whole(Call call, Receipt& result) {
+Launcher::Outcome Launcher::enqueue_whole(Call call, LaunchResult& result) {
   // Some drivers write to the event even when they refuse the call.
   cl_event event = nullptr;
   cl_event* const callers_event = call.event;
@@ -160,7 +160,7 @@ Launcher::Outcome Launcher::enqueue_whole(Call call, Receipt& result) {
 }
 
 Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Call& call,
-                                           const LaunchPlan& plan, Receipt& result) {
+                                           const LaunchPlan& plan, LaunchResult& result) {
   cl_command_queue_properties properties = 0;
   if (call.event != nullptr || result.wants_events) {
     const cl_int code = cl_.clGetCommandQueueInfo(call.queue, CL_QUEUE_PROPERTIES,

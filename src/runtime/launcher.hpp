@@ -10,7 +10,7 @@
 namespace ndfit::runtime {
 
 /// What became of a launch, for a caller that wants to know more than the error code.
-struct Receipt {
+struct LaunchResult {
   cl_event first_event() const { return first.get() != nullptr ? first.get() : last.get(); }
 
   bool wants_events = false;  ///< The caller sets this, and the launcher the rest.
@@ -30,7 +30,7 @@ class Launcher {
 
   /// Runs `call` in the shape of `plan`, which must be safe for it. No item ever runs twice.
   cl_int enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                 Fallback fallback, Receipt& result) noexcept;
+                 Fallback fallback, LaunchResult& result) noexcept;
 
   /// Makes the call as it is, but never between the pieces of another thread's launch.
   cl_int enqueue_plain(const Call& call) noexcept;
@@ -51,14 +51,14 @@ class Launcher {
   /// Sets the kernel's NDFIT_RANGE, if it has one. False if the driver refuses.
   bool set_guard(const KernelRecord& kernel, cl_kernel handle, const GuardArgument& value) const;
   cl_int enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                         Fallback fallback, Receipt& result);
+                         Fallback fallback, LaunchResult& result);
   std::optional<Outcome> try_twin(Twin& twin, const Arguments& arguments, Call call,
-                                  const LaunchPlan& plan, Receipt& result);
+                                  const LaunchPlan& plan, LaunchResult& result);
   Outcome enqueue_planned(const KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
-                          Fallback fallback, Receipt& result);
-  Outcome enqueue_whole(Call call, Receipt& result);
+                          Fallback fallback, LaunchResult& result);
+  Outcome enqueue_whole(Call call, LaunchResult& result);
   Outcome enqueue_pieces(const model::Driver& driver, const Call& call, const LaunchPlan& plan,
-                         Receipt& result);
+                         LaunchResult& result);
   Owned<cl_event> retained(cl_event event) const;
 
   const OpenCl& cl_;

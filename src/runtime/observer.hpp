@@ -20,7 +20,7 @@ struct Launch {
 /// Hears of every launch, and has no say in it. It may be called from any thread.
 class Observer {
  public:
-  using Enqueue = std::function<cl_int(Receipt&)>;
+  using Enqueue = std::function<cl_int(LaunchResult&)>;
 
   virtual ~Observer() = default;
 

@@ -9,7 +9,8 @@ auto fields(const PlanKey& key) {
   const Options& options = key.options;
   return std::tie(key.kernel, key.range.size, key.range.dims, key.range.offset, options.local,
                   options.guards_itself, options.power_of_two, options.max_items_per_group,
-                  options.local_mem_bytes_per_item, key.permission, key.twins, key.result);
+                  options.local_mem_bytes_per_item, key.permission, key.twins, key.result,
+                  key.order);
 }
 
 }  // namespace
@@ -17,8 +18,8 @@ auto fields(const PlanKey& key) {
 bool PlanKey::operator==(const PlanKey& other) const { return fields(*this) == fields(other); }
 
 PlanCache::Set& PlanCache::set_of(const PlanKey& key) {
-  const std::uint64_t hash =
-      mixed(mixed(mixed(key.kernel, key.range.size), key.range.offset), key.options.local);
+  const std::uint64_t hash = mixed(
+      mixed(mixed(key.kernel ^ key.order, key.range.size), key.range.offset), key.options.local);
   return sets_[(hash >> 32) % kSets];
 }
 

@@ -25,6 +25,7 @@ struct PlanKey {
   Permission permission = Permission::none;
   unsigned twins = 0;  ///< Zero if no twin can run the launch. Else it grows with each change.
   planner::Match result{};
+  std::uint64_t order = 0;  ///< FoundKernel::order_key, if that could change the plan.
 };
 
 /// Remembers the latest plans, in a table of fixed size. It may be used from any thread.

@@ -41,11 +41,18 @@ void move_to(const Range& range, LaunchPlan& plan) {
   }
 }
 
+// Whether the order in memory could cost more than it takes to find it.
+bool has_an_order(const Range& range) {
+  constexpr std::size_t kLeastItems = std::size_t{1} << 16;
+  const std::size_t items = volume(range.size);
+  return items >= kLeastItems && *std::max_element(range.size.begin(), range.size.end()) < items;
+}
+
 bool has_default_options(const Options& options) {
   return !planner::constrains(options) && !options.guards_itself && !is_set(options.local);
 }
 
-// Whatever the kernel's arguments, and with no argument of ndfit's to set.
+// Whatever the arguments that a fingerprint leaves out, and with no argument of ndfit's to set.
 bool is_always_plain(const KernelRecord& kernel, const PlanKey& key, const LaunchPlan& plan) {
   if (plan.strategy != Strategy::plain || plan.reason == Reason::invalid_launch ||
       kernel.range_argument) {
@@ -72,7 +79,7 @@ LaunchPlan Policy::plan(const FoundKernel& kernel, const Range& range, const Opt
   const PlanKey key = key_of(kernel, at_standard_offset(range), options, permission);
   LaunchPlan plan;
   if (!plans_.find(key, plan)) {
-    const Decision decision = decide(*kernel.record, key);
+    const Decision decision = decide(kernel, key);
     plan = decision.plan;
     if (decision.is_final) plans_.remember(key, plan);
     if (decision.is_final && fingerprint != 0 && settings_.twins != TwinUse::always &&
@@ -92,6 +99,8 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
   const Arguments* arguments = kernel.arguments;
   PlanKey key{record.plan_key, range, options, permission};
   if (permission == Permission::none) return key;
+  const bool is_shape_open = !is_set(options.local) || permission == Permission::replace_local;
+  if (is_shape_open && has_an_order(range)) key.order = kernel.order_key();
   // The caller of ndfit::plan gets a plan to look at, which cannot name a twin.
   if (record.twins && permission != Permission::keep_local && arguments != nullptr &&
       arguments->are_complete()) {
@@ -107,8 +116,13 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
   return key;
 }
 
-Policy::Decision Policy::decide(KernelRecord& kernel, const PlanKey& key) const {
-  const model::Kernel facts = kernel.current_facts();
+Policy::Decision Policy::decide(const FoundKernel& found, const PlanKey& key) const {
+  KernelRecord& kernel = *found.record;
+  model::Kernel facts = kernel.current_facts();
+  if (key.order != 0) {
+    const bool may_give_up = settings_.may_use_history && !facts.safety.has_relaxed_maths;
+    facts.work = kernel.orders->work_with(*found.arguments, may_give_up).value_or(facts.work);
+  }
   planner::Request request = request_for(kernel, facts, key.range, key.options, key.permission);
   if (!kernel.device->driver->compiles_each_shape() || !planner::is_plannable(request)) {
     return {best_plan(kernel, request, key)};

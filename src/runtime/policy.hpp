@@ -39,7 +39,7 @@ class Policy {
 
   PlanKey key_of(const FoundKernel& kernel, const Range& range, const Options& options,
                  Permission permission) const;
-  Decision decide(KernelRecord& kernel, const PlanKey& key) const;
+  Decision decide(const FoundKernel& found, const PlanKey& key) const;
   LaunchPlan best_plan(KernelRecord& kernel, const planner::Request& request,
                        const PlanKey& key) const;
   Decision within_compiles(KernelRecord& kernel, planner::Request request,

@@ -6,7 +6,8 @@
 #include "source/analyze/grid_stride.hpp"
 #include "source/analyze/verdict.hpp"
 #include "source/interpret/interpret.hpp"
-#include "source/link/routines.hpp"
+#include "source/link/part.hpp"
+#include "source/parse/queries.hpp"
 #include "source/parse/reader.hpp"
 #include "source/preprocess/compiler_macros.hpp"
 #include "source/spirv/reader.hpp"
@@ -45,6 +46,17 @@ std::size_t local_mem_bytes_of(const Tree& kernel) {
   return bytes.value_or(0);
 }
 
+std::string integer_name(const Type& type) {
+  const Type& lane = type.lane();
+  if (!lane.is(Type::Kind::integer)) return "";
+  const char* stem = lane.size == 1U   ? "char"
+                     : lane.size == 2U ? "short"
+                     : lane.size == 4U ? "int"
+                                       : "long";
+  return (lane.is_unsigned ? "u" : "") +
+         (stem + (&lane != &type ? std::to_string(type.scalars) : ""));
+}
+
 class Scanner {
  public:
   Scanner(const Input& input, bool is_part) : input_(input), is_part_(is_part) {}
@@ -52,8 +64,9 @@ class Scanner {
   Part run_on_part() {
     ProgramScan scan = run();
     Part part{{}, /*has_followed_calls=*/true, /*obstacle=*/{}, scan.digest};
-    within_limits(
-        [&] { part.routines = routines_of(std::move(scan.functions), unit_, program_, *graph_); });
+    within_limits([&] {
+      part.functions = functions_of_part(std::move(scan.functions), unit_, program_, *graph_);
+    });
     part.obstacle = unit_.obstacle;
     part.keeps_state = summaries_.shared_variable.has_value();
     part.has_relaxed_maths = unit_.has_relaxed_maths();
@@ -87,7 +100,6 @@ class Scanner {
     twin_obstacles.allow_twins(preprocessor_.macros(), program_, summaries_, *graph_,
                                result.functions);
     result.may_hide_pointers = summaries_.may_hide_pointers || unit_.obstacle;
-    result.undeclared_names = summaries_.undeclared_names;
     result.digest = digest_.value();
     result.non_uniform_groups = unit_.options.non_uniform_groups;
     result.unlisted.reason =
@@ -139,8 +151,11 @@ class Scanner {
   std::shared_ptr<MemoryOrder> memory_order(const Tree& kernel, ArgumentSet deciding,
                                             std::size_t steps) const {
     auto order = std::make_shared<MemoryOrder>();
-    for (unsigned i = 0; i < deciding.size(); ++i) {
-      if (deciding[i]) order->arguments.push_back(i);
+    for (const Node* parameter : parameters_of(kernel)) {
+      const std::size_t position = order->parameters.size();
+      order->parameters.push_back(
+          {std::string(parameter->token().text), position < deciding.size() && deciding[position],
+           integer_name(*parameter->type), parameter->type->size.value_or(0)});
     }
     order->work_with = [parsed = parsed_, &kernel, deciding,
                         steps](std::vector<std::string> values) {

@@ -102,9 +102,16 @@ struct IdLimit {
 
 /// The order in which a kernel walks memory, where the values of some arguments decide it.
 struct MemoryOrder {
-  std::vector<unsigned> arguments;  ///< Their positions.
-  /// Takes the bytes of each argument, by position, and reads only those above. It may be called
-  /// from any thread, and needs a stack as large as the scan does.
+  struct Parameter {
+    std::string name;
+    bool decides = false;
+    std::string integer_type;  ///< Such as "uint2". Empty for any other type.
+    std::size_t bytes = 0;
+  };
+
+  std::vector<Parameter> parameters;
+  /// Takes the bytes of each argument, by position, and reads only those that decide. It may be
+  /// called from any thread, and needs a stack as large as the scan does.
   std::function<model::Work(const std::vector<std::string>& values)> work_with;
 };
 
@@ -125,6 +132,9 @@ struct KernelScan {
   std::vector<ArgumentAccess> accesses;
   bool polls = false;  ///< It reaches Feature::polls, so a loop that calls it may wait.
   Finding reason;
+  /// If one of these limits its verdict: the names of values and types that its program lacks, as
+  /// it would the macros that its build is given.
+  std::vector<std::string> undeclared_names;
   twin::Signature signature;   ///< Set if `safety` allows a twin of any form.
   twin::EditSites edit_sites;  ///< Set if it allows a looping one.
   Finding twin_obstacle;       ///< Set if it allows no guarded one.
@@ -139,8 +149,6 @@ struct ProgramScan {
   bool non_uniform_groups = false;    ///< The build options allow a short last group.
   bool may_hide_pointers = true;      ///< See analyze/arguments.hpp.
   std::uint64_t digest = 0;           ///< Of the tokens of all files, and the options.
-  /// Those that stand for a value or a type, as a macro does that the build must be given.
-  std::vector<std::string> undeclared_names;
 
   const KernelScan& find(std::string_view name) const;
 };

@@ -43,25 +43,39 @@ std::vector<cl_image_info> lengths_of(cl_mem_object_type type) {
 }  // namespace
 
 Copies::Copies(const runtime::OpenCl& cl, cl_command_queue queue,
-               const runtime::ArgumentList& originals)
+               const runtime::ArgumentList& originals,
+               const std::vector<source::ArgumentAccess>& accesses)
     : cl_(cl), queue_(queue), arguments_(originals) {
-  for (const runtime::Argument& argument : originals) {
+  for (std::size_t i = 0; i < originals.size(); ++i) {
+    const runtime::Argument& argument = originals[i];
     const bool is_shared =
         argument.resource && argument.resource->kind == runtime::Resource::Kind::shared_memory;
     if (is_shared || argument.kind == runtime::Argument::Kind::svm_pointer) {
       throw Obstructed(Obstacle::shared_memory);
     }
-    if (argument.memory() != nullptr) add_allocation(argument.memory());
+    if (argument.memory() == nullptr) continue;
+    Allocation& allocation = allocation_of(argument.memory());
+    allocation.is_written = allocation.is_written || i >= accesses.size() || accesses[i].writes;
   }
-  check_room();
   check_host_memory();
 
+  // What no argument writes to is read where it lies.
+  std::vector<runtime::Argument*> replaced;
+  for (runtime::Argument& argument : arguments_) {
+    if (argument.memory() != nullptr && allocation_of(argument.memory()).is_written) {
+      replaced.push_back(&argument);
+    }
+  }
+  const auto is_only_read = [](const Allocation& allocation) { return !allocation.is_written; };
+  allocations_.erase(std::remove_if(allocations_.begin(), allocations_.end(), is_only_read),
+                     allocations_.end());
+  check_room();
+
   try {
-    for (runtime::Argument& argument : arguments_) {
-      if (argument.memory() == nullptr) continue;
-      cl_mem copy = copy_of(argument.memory());
-      argument = runtime::Argument::of(
-          sizeof(cl_mem), &copy, std::make_shared<runtime::Resource>(argument.resource->kind));
+    for (runtime::Argument* argument : replaced) {
+      cl_mem copy = copy_of(argument->memory());
+      *argument = runtime::Argument::of(
+          sizeof(cl_mem), &copy, std::make_shared<runtime::Resource>(argument->resource->kind));
     }
     for (Allocation& allocation : allocations_) {
       allocation.copy = copy_of(allocation.original);
@@ -83,19 +97,18 @@ bool Copies::is_image(cl_mem memory) const {
   return info<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER;
 }
 
-void Copies::add_allocation(cl_mem memory) {
+Copies::Allocation& Copies::allocation_of(cl_mem memory) {
   while (auto* parent = info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
     if (is_image(parent)) throw Obstructed(Obstacle::unusual_memory);
     memory = parent;
   }
-  const auto is_the_same = [&](const Allocation& allocation) {
-    return allocation.original == memory;
-  };
-  if (std::any_of(allocations_.begin(), allocations_.end(), is_the_same)) return;
+  for (Allocation& known : allocations_) {
+    if (known.original == memory) return known;
+  }
 
   Allocation& allocation = allocations_.emplace_back(Allocation{memory});
   allocation.bytes = info<std::size_t>(memory, CL_MEM_SIZE);
-  if (!is_image(memory)) return;
+  if (!is_image(memory)) return allocation;
   if (image_info<cl_uint>(memory, CL_IMAGE_NUM_MIP_LEVELS) > 1) {
     throw Obstructed(Obstacle::unusual_memory);
   }
@@ -106,6 +119,7 @@ void Copies::add_allocation(cl_mem memory) {
   }
   allocation.bytes =
       volume(allocation.pixels) * image_info<std::size_t>(memory, CL_IMAGE_ELEMENT_SIZE);
+  return allocation;
 }
 
 void Copies::check_room() const {

@@ -1,19 +1,22 @@
-// Copies of a launch's buffers and images. They overlap just as the originals do, and the originals
-// are only ever read.
+// Copies of the buffers and images that a launch may write. They overlap just as the originals do,
+// and the originals are only ever read.
 #pragma once
 
 #include <map>
 
 #include "model/extent.hpp"
 #include "runtime/arguments.hpp"
+#include "source/scan.hpp"
 #include "tuning/search.hpp"
 
 namespace ndfit::tuning {
 
 class Copies {
  public:
-  /// The table and the queue are borrowed. Throws Obstructed or ClError.
-  Copies(const runtime::OpenCl& cl, cl_command_queue queue, const runtime::ArgumentList& originals);
+  /// The table and the queue are borrowed. `accesses` may be shorter than the arguments. Throws
+  /// Obstructed or ClError.
+  Copies(const runtime::OpenCl& cl, cl_command_queue queue, const runtime::ArgumentList& originals,
+         const std::vector<source::ArgumentAccess>& accesses);
 
   /// The originals, with the copies in their places.
   const runtime::ArgumentList& arguments() const { return arguments_; }
@@ -38,6 +41,7 @@ class Copies {
   /// A buffer or an image that is not a view of another.
   struct Allocation {
     cl_mem original;
+    bool is_written = false;
     cl_mem copy = nullptr;
     Extent pixels{};  ///< Zeros for a buffer.
     std::size_t bytes = 0;
@@ -57,7 +61,7 @@ class Copies {
   }
 
   bool is_image(cl_mem memory) const;
-  void add_allocation(cl_mem memory);
+  Allocation& allocation_of(cl_mem memory);
   void check_room() const;
   void check_host_memory() const;
   cl_mem copy_of(cl_mem original);

@@ -37,7 +37,7 @@ Rehearsal::Rehearsal(runtime::Launcher& launcher, std::shared_ptr<runtime::Kerne
     : launcher_(launcher),
       as_written_(planner::plain(request)),
       queue_(queue_beside(cl_, queue)),
-      copies_(cl_, queue_.get(), arguments),
+      copies_(cl_, queue_.get(), arguments, record->accesses),
       kernel_(kernel_beside(cl_, kernel, record->name)),
       arguments_(copies_.arguments()),
       found_{std::move(record), &arguments_} {
@@ -83,7 +83,7 @@ std::optional<double> Rehearsal::run_ms(const LaunchPlan& plan) {
   copies_.restore();
   cl_int code = CL_SUCCESS;
   const double ms = wall_ms([&] {
-    runtime::Receipt unused;
+    runtime::LaunchResult unused;
     code = launcher_.enqueue(found_, call, plan, runtime::Launcher::Fallback::none, unused);
     runtime::check(cl_.clFinish(queue_.get()));
   });

@@ -7,7 +7,7 @@
 
 namespace ndfit::tuning {
 
-class Rehearsal final : public Stage {
+class Rehearsal final : public Runner {
  public:
   /// Makes the copies, and runs the launch as written on them. All that was enqueued before it must
   /// have ended. The launcher is borrowed, and so are the request's device and kernel. Throws

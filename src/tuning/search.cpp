@@ -45,17 +45,17 @@ constexpr Effort kScreening{/*least_rounds=*/2, /*most_rounds=*/9, /*budget_ms=*
 constexpr double kLongestFinalMs = 600;
 
 // Runs a shape that has run before. If the driver refuses it now, it loses.
-Contender contender(Stage& stage, const LaunchPlan& plan) {
-  return [&stage, plan] { return stage.run_ms(plan).value_or(1e30); };
+Contender contender(Runner& runner, const LaunchPlan& plan) {
+  return [&runner, plan] { return runner.run_ms(plan).value_or(1e30); };
 }
 
 class Search {
  public:
-  Search(const Request& request, Stage& stage, const Limits& limits)
-      : request_(request), stage_(stage), limits_(limits) {
+  Search(const Request& request, Runner& runner, const Limits& limits)
+      : request_(request), runner_(runner), limits_(limits) {
     trials_.push_back(
-        {planner::plan_for(request, {}).value(), Timing::of({stage.as_written_ms()})});
-    if (limits.tries_twins && stage.repeats_itself()) forms_ = planner::forms_to_tune(request);
+        {planner::plan_for(request, {}).value(), Timing::of({runner.as_written_ms()})});
+    if (limits.tries_twins && runner.repeats_itself()) forms_ = planner::forms_to_tune(request);
   }
 
   Outcome run(const planner::TunedShapes& stored) && {
@@ -157,21 +157,21 @@ class Search {
     const double slowdown = slowdown_on_a_slice(plan).value_or(1);
     if (slowdown > kHopelessSlowdown) return {plan, Timing::of({slowdown * leader_ms})};
 
-    std::optional<double> ms = stage_.run_ms(plan);
+    std::optional<double> ms = runner_.run_ms(plan);
     const bool may_have_compiled =
         ms < kHopelessSlowdown * leader_ms + kLongestCompileMs &&
         (!is_long || plan.on_twin() || request_.device.driver->compiles_each_shape());
-    if (ms && may_have_compiled) ms = stage_.run_ms(plan);
+    if (ms && may_have_compiled) ms = runner_.run_ms(plan);
     if (!ms) return {plan, {}, Result::refused};
-    if (stage_.repeats_itself() && !stage_.has_expected_output(Compare::changed_bytes)) {
+    if (runner_.repeats_itself() && !runner_.has_expected_output(Compare::changed_bytes)) {
       return {plan, {}, Result::other_bytes};
     }
     // One short run may have been disturbed, so only a far worse one is believed.
     if (is_long || *ms > 2 * kHopelessSlowdown * leader_ms) return {plan, Timing::of({*ms})};
 
     // A machine's speed drifts, so a shape's time is taken in proportion to the leader's.
-    const std::vector<Timing> pair =
-        interleave({contender(stage_, trials_[leader_].plan), contender(stage_, plan)}, kScreening);
+    const std::vector<Timing> pair = interleave(
+        {contender(runner_, trials_[leader_].plan), contender(runner_, plan)}, kScreening);
     return {plan, Timing::of({leader_ms * pair[1].quiet_ms / pair[0].quiet_ms})};
   }
 
@@ -183,8 +183,8 @@ class Search {
     if (!slice) return std::nullopt;
     const auto time = [&](const LaunchPlan& whole) -> std::optional<double> {
       const auto part = planner::plan_for(*slice, {whole.local, whole.twin_form});
-      const auto first_ms = part ? stage_.run_ms(*part) : std::nullopt;
-      return first_ms ? stage_.run_ms(*part) : std::nullopt;
+      const auto first_ms = part ? runner_.run_ms(*part) : std::nullopt;
+      return first_ms ? runner_.run_ms(*part) : std::nullopt;
     };
     const auto own_ms = time(plan);
     const auto leader_ms = own_ms ? time(leader) : std::nullopt;
@@ -225,7 +225,7 @@ class Search {
                                     std::size_t least_rounds, double budget_ms) {
     std::vector<Contender> contenders;
     contenders.reserve(places.size());
-    for (const std::size_t i : places) contenders.push_back(contender(stage_, trials_[i].plan));
+    for (const std::size_t i : places) contenders.push_back(contender(runner_, trials_[i].plan));
     constexpr std::size_t kMostRounds = 501;
     return interleave(contenders,
                       {least_rounds, kMostRounds, std::min(budget_ms, kLongestFinalMs)});
@@ -262,14 +262,14 @@ class Search {
   }
 
   bool keeps_every_byte(Trial& trial) {
-    if (!stage_.repeats_itself()) return true;
-    if (stage_.run_ms(trial.plan) && stage_.has_expected_output(Compare::every_byte)) return true;
+    if (!runner_.repeats_itself()) return true;
+    if (runner_.run_ms(trial.plan) && runner_.has_expected_output(Compare::every_byte)) return true;
     trial.result = Result::other_bytes;
     return false;
   }
 
   const Request& request_;
-  Stage& stage_;
+  Runner& runner_;
   const Limits& limits_;
   const std::function<double()> elapsed_ms_ = started_clock();
   std::vector<TwinForm> forms_;
@@ -280,25 +280,26 @@ class Search {
 
 // The winner's plan for another launch of the size, which may have another offset. Nothing if it
 // does not give the right bytes there.
-std::optional<LaunchPlan> checked(const Request& request, Stage& stage, const Trial& winner) {
+std::optional<LaunchPlan> checked(const Request& request, Runner& runner, const Trial& winner) {
   const auto plan = planner::plan_for(request, Choice::of(winner.plan));
-  if (!plan || !stage.run_ms(*plan)) return std::nullopt;
-  const bool is_right = stage.has_expected_output(Compare::every_byte) ||
-                        (!plan->on_twin() && !stage.repeats_itself());
+  if (!plan || !runner.run_ms(*plan)) return std::nullopt;
+  const bool is_right = runner.has_expected_output(Compare::every_byte) ||
+                        (!plan->on_twin() && !runner.repeats_itself());
   return is_right ? plan : std::nullopt;
 }
 
-bool still_wins(const Request& request, Stage& stage, const Outcome& outcome, const Trial& winner) {
-  const auto plan = checked(request, stage, winner);
+bool still_wins(const Request& request, Runner& runner, const Outcome& outcome,
+                const Trial& winner) {
+  const auto plan = checked(request, runner, winner);
   if (!plan) return false;
   const double gained_ms = outcome.as_written().timing.median_ms - winner.timing.median_ms;
   const auto loses_more = [&](double own_ms, double written_ms) {
     return own_ms - written_ms > std::max(gained_ms, 0.0);
   };
-  const Contender own = contender(stage, *plan);
-  if (!loses_more(own(), stage.as_written_ms())) return true;
+  const Contender own = contender(runner, *plan);
+  if (!loses_more(own(), runner.as_written_ms())) return true;
   const std::vector<Timing> pair =
-      interleave({own, contender(stage, planner::plain(request))}, {/*least_rounds=*/5, 5, 0});
+      interleave({own, contender(runner, planner::plain(request))}, {/*least_rounds=*/5, 5, 0});
   return !is_faster(pair[1], pair[0]) || !loses_more(pair[0].median_ms, pair[1].median_ms);
 }
 
@@ -323,27 +324,27 @@ planner::TunedShape Outcome::as_result(const planner::Conditions& conditions) co
   return shape;
 }
 
-Outcome search(const Request& request, const planner::TunedShapes& stored, Stage& stage,
+Outcome search(const Request& request, const planner::TunedShapes& stored, Runner& runner,
                const Limits& limits) {
-  return Search(request, stage, limits).run(stored);
+  return Search(request, runner, limits).run(stored);
 }
 
-void recheck(const Request& request, Stage& stage, Outcome& outcome) {
-  if (outcome.best_twin && !still_wins(request, stage, outcome, *outcome.best_twin)) {
+void recheck(const Request& request, Runner& runner, Outcome& outcome) {
+  if (outcome.best_twin && !still_wins(request, runner, outcome, *outcome.best_twin)) {
     outcome.best_twin.reset();
   }
   const bool is_reshaped = outcome.best_own.plan.strategy != Strategy::plain;
-  if (is_reshaped && !still_wins(request, stage, outcome, outcome.best_own)) {
+  if (is_reshaped && !still_wins(request, runner, outcome, outcome.best_own)) {
     outcome.best_own = outcome.as_written();
   }
 }
 
-std::optional<double> time_factor(const Request& request, Stage& stage, const Outcome& outcome) {
-  if (outcome.best_twin && !checked(request, stage, outcome.best_own)) return std::nullopt;
-  const auto plan = checked(request, stage, outcome.best());
-  if (!plan || (outcome.winner() && !still_wins(request, stage, outcome, outcome.best())))
+std::optional<double> time_factor(const Request& request, Runner& runner, const Outcome& outcome) {
+  if (outcome.best_twin && !checked(request, runner, outcome.best_own)) return std::nullopt;
+  const auto plan = checked(request, runner, outcome.best());
+  if (!plan || (outcome.winner() && !still_wins(request, runner, outcome, outcome.best())))
     return std::nullopt;
-  const Timing timing = interleave({contender(stage, *plan)}, kScreening).front();
+  const Timing timing = interleave({contender(runner, *plan)}, kScreening).front();
   return timing.median_ms / outcome.best().timing.median_ms;
 }
 

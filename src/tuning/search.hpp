@@ -12,9 +12,9 @@ enum class Compare {
 };
 
 /// Where a search tries its shapes.
-class Stage {
+class Runner {
  public:
-  virtual ~Stage() = default;
+  virtual ~Runner() = default;
 
   virtual double as_written_ms() = 0;
 
@@ -62,16 +62,16 @@ struct Limits {
 };
 
 /// `stored` has the kernel's earlier results. The request must be normalized.
-Outcome search(const planner::Request& request, const planner::TunedShapes& stored, Stage& stage,
+Outcome search(const planner::Request& request, const planner::TunedShapes& stored, Runner& runner,
                const Limits& limits);
 
 /// Runs the winners on other data. It drops one that gives other bytes there, or that loses more
 /// than it had gained.
-void recheck(const planner::Request& request, Stage& stage, Outcome& outcome);
+void recheck(const planner::Request& request, Runner& runner, Outcome& outcome);
 
 /// The time that the best shape takes on other data, over the time that it took in the search.
 /// Nothing if a winner gives other bytes there, or loses more than it had gained.
-std::optional<double> time_factor(const planner::Request& request, Stage& stage,
+std::optional<double> time_factor(const planner::Request& request, Runner& runner,
                                   const Outcome& outcome);
 
 }  // namespace ndfit::tuning

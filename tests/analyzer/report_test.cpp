@@ -19,8 +19,8 @@ constexpr cl_ulong kMs = 1000000;
 constexpr const char* kBarrier =
     "kernel void k(global int* a) { a[get_global_id(0)] = 1;\nbarrier(CLK_GLOBAL_MEM_FENCE); }";
 
-std::unique_ptr<layer::Ledger> ledger_for(bool compares) {
-  auto ledger = std::make_unique<layer::Ledger>();
+std::unique_ptr<ledger::Ledger> ledger_for(bool compares) {
+  auto ledger = std::make_unique<ledger::Ledger>();
   ledger->processes = 1;
   ledger->mode.compares = compares;
   return ledger;
@@ -59,11 +59,11 @@ struct Run {
 
   // The program spends `host_ms` on other things.
   Report report(double host_ms = 1) {
-    rig.layer.recorder->stopwatch.collect();
+    rig.layer.recorder->timer.collect();
     return {*ledger, {device_ms() + host_ms}};
   }
 
-  std::unique_ptr<layer::Ledger> ledger;
+  std::unique_ptr<ledger::Ledger> ledger;
   FakeLayer rig;
 };
 
@@ -192,7 +192,7 @@ BOOST_FIXTURE_TEST_CASE(the_headline_says_what_a_size_dependent_kernel_at_a_prim
 BOOST_AUTO_TEST_CASE(only_the_compiles_of_other_shapes_count_as_a_loss) {
   const auto ledger = ledger_for(/*compares=*/false);
   for (const Strategy strategy : {Strategy::plain, Strategy::divisor}) {
-    layer::Row* row = ledger->rows.claim();
+    ledger::Row* row = ledger->rows.claim();
     row->device.set(gpu());
     row->plan = planner::plain({gpu(), row->facts, kRound});
     row->shape.strategy = strategy;

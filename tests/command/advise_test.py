@@ -39,6 +39,31 @@ class Advise(CommandTest):
         diagnosis = self.json("advise", "2003x1009", "-d", "h100")["diagnosis"]
         self.assertTrue(diagnosis.startswith("2,003 is prime, so"))
 
+    def test_the_arguments_settle_the_order_in_memory(self):
+        self.write("k.cl", """kernel void k(global float* a, int across, int down) {
+          a[get_global_id(0) * across + get_global_id(1) * down] += 1; }""")
+        command = ("advise", "2039x2039", "-d", "h100", "-f", "k.cl")
+        self.assertIn("--arg across=VALUE --arg down=VALUE", " ".join(self.json(*command)["notes"]))
+        rows = self.json(*command, "-a", "across=1", "-a", "down=X")
+        columns = self.json(*command, "-a", "across=Y", "-a", "down=1", "-a", "a=N")
+        self.assertIn("In memory, x is contiguous.", rows["notes"])
+        self.assertIn("In memory, y is contiguous.", columns["notes"])
+        self.assertGreater(rows["advice"]["local"][0], columns["advice"]["local"][0])
+        self.assert_refuses("no such parameter", *command, "-a", "acros=1")
+        self.assert_refuses("does not fit", *command, "-a", "down=0.5")
+
+    def test_the_local_memory_that_a_kernel_declares_counts(self):
+        self.write("k.cl", "kernel void k(global int* a) { local int t[N]; *a = t[*a]; }")
+        command = ("advise", "2^20", "-l", "256", "-d", "gtx-1080", "-f", "k.cl")
+        self.assertEqual(self.json(*command, "-DN=8192")["given"]["groups_per_unit"], 3)
+        self.assert_refuses("65536 bytes of local memory", *command, "-DN=16384")
+
+    def test_an_id_that_outgrows_its_type_draws_a_warning(self):
+        self.write("k.cl", "kernel void k(global char* a) { int i = get_global_id(0); a[i] = 1; }")
+        warnings = lambda size: self.json("advise", size, "-d", "h100", "-f", "k.cl")["kernel"]["warnings"]
+        self.assertEqual(warnings("2^31"), [])
+        self.assertIn("overflows int", warnings("1e10")[0]["message"])
+
     def test_one_group_leaves_five_cores_idle(self):
         advice = self.json("advise", "4093", "-d", "phenom-ii-x6")
         self.assertEqual(advice["driver"]["core_loads"], [1, 0, 0, 0, 0, 0])

@@ -21,6 +21,17 @@ class Check(CommandTest):
         self.assertEqual(self.kernels(text, "-DTILE=1")[0]["verdict"], "splittable")
         self.assertEqual(self.kernels(text, "-DTILE=2")[0]["verdict"], "group-dependent")
 
+    def test_every_missing_macro_is_named_with_its_option(self):
+        self.write("k.cl", "kernel void k(global T* a) { a[get_global_id(0)] = VALUE + OFFSET; }")
+        self.assertIn("add -D T=... -D VALUE=... -D OFFSET=...", self.ndfit("check", "k.cl").stdout)
+        self.assertEqual(self.json("check", "k.cl", "-DT=int")["kernels"][0]["undeclared"],
+                         ["VALUE", "OFFSET"])
+
+    def test_each_argument_is_said_to_be_read_or_written(self):
+        (kernel,) = self.kernels("kernel void k(int n, global int* a, global int* b) { *a = b[n]; }")
+        self.assertEqual([(each["reads"], each["writes"]) for each in kernel["arguments"]],
+                         [(False, False), (False, True), (True, False)])
+
     def test_a_verdict_that_hangs_on_a_vendors_macro_says_so(self):
         self.assertEqual(self.ndfit("check", self.write("k.cl", NVIDIA_ONLY)).stdout.splitlines(), [
             "k.cl:3: k is group-dependent: it uses asm where __NV_CL_C_VERSION is defined",

@@ -11,7 +11,7 @@ namespace ndfit::test {
 struct FakeLayer {
   static constexpr Range kPrime{1194877};
 
-  explicit FakeLayer(const runtime::Settings& settings = {}, layer::Ledger* ledger = nullptr)
+  explicit FakeLayer(const runtime::Settings& settings = {}, ledger::Ledger* ledger = nullptr)
       : layer(FakeDriver::table(), settings, ledger,
               [this] { return static_cast<double>(driver.now_ns) / 1e6; }) {}
 

@@ -13,9 +13,9 @@ constexpr Range kRound{1 << 22};
 
 // The ledger is shared with a forked child, as that of `ndfit run` is.
 struct Recording {
-  static layer::Ledger* shared_ledger() {
-    return new (mmap(nullptr, sizeof(layer::Ledger), PROT_READ | PROT_WRITE,
-                     MAP_SHARED | MAP_ANONYMOUS, -1, 0)) layer::Ledger;
+  static ledger::Ledger* shared_ledger() {
+    return new (mmap(nullptr, sizeof(ledger::Ledger), PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_ANONYMOUS, -1, 0)) ledger::Ledger;
   }
   ~Recording() { munmap(ledger, sizeof *ledger); }
 
@@ -27,7 +27,7 @@ struct Recording {
     for (int i = 0; i < times; ++i) rig.enqueue(kRound);
   }
 
-  layer::Ledger* ledger = shared_ledger();
+  ledger::Ledger* ledger = shared_ledger();
   FakeLayer rig{{}, ledger};
 };
 
@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(a_kernel_with_ever_new_sizes_leaves_room_for_the_others) {
     return (ledger->rows.end() - 1)->entry.is_class;
   };
   BOOST_TEST(!is_in_a_class(1));
-  for (std::size_t size = 2; size < 2 * layer::Ledger::kRows; ++size) is_in_a_class(size);
+  for (std::size_t size = 2; size < 2 * ledger::Ledger::kRows; ++size) is_in_a_class(size);
   BOOST_TEST(is_in_a_class(1194877));
   rig.kernel.name = "other";
   rig.build();
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(threads_that_launch_at_the_same_moment_are_all_counted) {
   for (std::thread& thread : threads) thread.join();
 
   std::uint64_t launches = 0;
-  for (const layer::Row& row : ledger->rows) launches += row.launches;
+  for (const ledger::Row& row : ledger->rows) launches += row.launches;
   BOOST_TEST(launches == 3 * kRounds * Meeting::kThreads);
   BOOST_TEST(ledger->refusals[0].launches == kRounds * Meeting::kThreads);
   BOOST_TEST(ledger->rows[0].had_clock);

@@ -7,7 +7,7 @@
 namespace ndfit::test {
 
 BOOST_AUTO_TEST_CASE(a_chip_gets_its_family_or_the_nearest_one) {
-  const auto identified = [](const model::Nameplate& plate) {
+  const auto identified = [](const model::DeviceIdentity& plate) {
     model::Device device;
     identify(device, plate);
     return std::string(device.driver->id) + ' ' + std::string(device.family->id) +
@@ -25,7 +25,7 @@ BOOST_AUTO_TEST_CASE(a_chip_gets_its_family_or_the_nearest_one) {
 
 BOOST_AUTO_TEST_CASE(a_gpu_gets_its_lanes_and_its_units_however_the_driver_names_and_counts_them) {
   struct Report {
-    model::Nameplate plate;
+    model::DeviceIdentity plate;
     unsigned units;
     const char* expected;
     std::size_t max_items = 1024;

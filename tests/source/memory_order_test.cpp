@@ -248,7 +248,11 @@ BOOST_AUTO_TEST_CASE(strides_may_come_in_a_vector_or_a_struct) {
       "kernel void k(View in, int n, int2 out, global int* a) {" +
       kIds + "if (x < n) a[x * out.x + y * out.y + n] = a[x * in.steps[0] + y * in.steps[1]]; }");
   BOOST_TEST_REQUIRE(kernel.memory_order);
-  BOOST_TEST(kernel.memory_order->arguments == (std::vector<unsigned>{0, 2}));
+  std::string deciding;
+  for (const auto& parameter : kernel.memory_order->parameters) {
+    if (parameter.decides) deciding += parameter.name + ':' + parameter.integer_type + ' ';
+  }
+  BOOST_TEST(deciding == "in: out:int2 ");
   BOOST_TEST(strides_with(kernel, {bytes_of({0, 1, 800}), "", bytes_of({800, 1})}) == "uf fu ");
   // A value of the wrong size says nothing.
   BOOST_TEST(strides_with(kernel, {bytes_of({1, 800}), "", bytes_of({800, 1})}) == "?? fu ");

@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(a_barrier_settles_the_verdict_but_allows_no_more_than_unkno
 }
 
 BOOST_AUTO_TEST_CASE(every_name_that_the_build_must_give_is_listed) {
-  BOOST_TEST(scan("kernel void k(global T* a) { a[N] = VALUE + N; f(); }").undeclared_names ==
+  BOOST_TEST(scan_k("kernel void k(global T* a) { a[N] = VALUE + N; f(); }").undeclared_names ==
              (std::vector<std::string>{"T", "N", "VALUE"}));
 }
 

@@ -13,7 +13,7 @@ namespace {
 using tuning::Compare;
 
 // A launch to tune, whose times and outputs are known by construction. Its clock is noisy.
-struct PretendStage : tuning::Stage {
+struct PretendRunner : tuning::Runner {
   double as_written_ms() override { return *run_ms(planner::plain(request)); }
   bool repeats_itself() override { return is_repeatable; }
   std::optional<double> run_ms(const LaunchPlan& plan) override {
@@ -49,7 +49,7 @@ double twins_win(const LaunchPlan& plan) { return plan.on_twin() ? 0.5 : 1; }
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(searching, PretendStage)
+BOOST_FIXTURE_TEST_SUITE(searching, PretendRunner)
 
 BOOST_AUTO_TEST_CASE(the_trials_are_safe_distinct_and_no_more_than_were_asked_for) {
   std::set<Extent> locals;

@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(a_binary_gets_a_twin_only_with_known_source_and_the_same_op
   const TempDir dir;
   runtime::Settings settings = with_twins(TwinUse::always);
   settings.known_binaries_folder = dir.path();
-  const auto ledger = std::make_unique<layer::Ledger>();  // Only `ndfit run` keeps sources.
+  const auto ledger = std::make_unique<ledger::Ledger>();  // Only `ndfit run` keeps sources.
   const TwinRig rig(settings, ledger.get());
   const auto binary = binary_of(rig, rig.build(kWritesSize).get());
 

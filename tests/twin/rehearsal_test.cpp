@@ -10,7 +10,7 @@ namespace ndfit::test {
 namespace {
 
 using runtime::check;
-using State = layer::Rehearsed::State;
+using State = ledger::Rehearsed::State;
 using tuning::Obstacle;
 
 constexpr std::size_t kPrime = 1000003;
@@ -26,8 +26,8 @@ struct Store {
 };
 
 struct Tuning {
-  static std::unique_ptr<layer::Ledger> tuning_ledger(double budget_ms) {
-    auto made = std::make_unique<layer::Ledger>();
+  static std::unique_ptr<ledger::Ledger> tuning_ledger(double budget_ms) {
+    auto made = std::make_unique<ledger::Ledger>();
     made->mode.tunes = true;
     made->mode.budget_ms = budget_ms;
     return made;
@@ -36,12 +36,12 @@ struct Tuning {
   explicit Tuning(const Store& store, double budget_ms = 1500)
       : ledger(tuning_ledger(budget_ms)), rig(store.settings(), ledger.get()) {}
 
-  const layer::Rehearsed& first() const { return ledger->rehearsals[0]; }
+  const ledger::Rehearsed& first() const { return ledger->rehearsals[0]; }
   bool was_obstructed_by(Obstacle obstacle) const {
     return first().state == State::obstructed && first().obstacle == obstacle;
   }
 
-  std::unique_ptr<layer::Ledger> ledger;
+  std::unique_ptr<ledger::Ledger> ledger;
   TwinRig rig;
 };
 
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(a_given_local_size_that_the_kernel_cannot_see_is_replaced) 
     run.rig.local = {1, 1, 1};
     BOOST_TEST((run.rig.output(run.rig.kernel(kCounts).get(), kRound, kRound) == once));
   }
-  const auto ledger = std::make_unique<layer::Ledger>();
+  const auto ledger = std::make_unique<ledger::Ledger>();
   TwinRig later(settings(), ledger.get());
   later.local = {1, 1, 1};
   BOOST_TEST((later.output(later.kernel(kCounts).get(), kRound, kRound) == once));
@@ -105,11 +105,14 @@ BOOST_AUTO_TEST_CASE(copies_overlap_as_the_originals_do_and_leave_them_alone) {
   const auto half = runtime::create(rig.cl.clReleaseMemObject, rig.cl.clCreateSubBuffer,
                                     whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &second_half);
   runtime::ArgumentList originals;
-  for (cl_mem each : {whole.get(), half.get(), whole.get()}) {
+  const auto input = rig.zeros(kCount);
+  for (cl_mem each : {whole.get(), half.get(), whole.get(), input.get()}) {
     originals.push_back(runtime::Argument::of(sizeof(cl_mem), static_cast<const void*>(&each),
                                               rig.layer.objects.find<runtime::Resource>(each)));
   }
-  tuning::Copies copies(rig.driver, rig.session.queue(), originals);
+  // Only the half is written, but the whole lies under it.
+  constexpr source::ArgumentAccess kRead{/*reads=*/true, /*writes=*/false};
+  tuning::Copies copies(rig.driver, rig.session.queue(), originals, {kRead, {}, kRead, kRead});
   const auto copy = [&](std::size_t i) { return copies.arguments()[i].memory(); };
   const auto write = [&](std::size_t i, cl_uint value) {
     rig.session.write(copy(i), std::vector{value});
@@ -117,6 +120,7 @@ BOOST_AUTO_TEST_CASE(copies_overlap_as_the_originals_do_and_leave_them_alone) {
   write(1, 7);
   copies.expect_this_output();
   BOOST_TEST(copy(0) == copy(2));
+  BOOST_TEST(copy(3) == input.get());
   BOOST_TEST(rig.session.read<cl_uint>(copy(0))[kCount] == 7);
   BOOST_TEST((rig.session.read<cl_uint>(whole.get()) == std::vector<cl_uint>(2 * kCount)));
 

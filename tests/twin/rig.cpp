@@ -49,7 +49,8 @@ runtime::OpenCl spying_on(TwinRig& new_rig) {
   };
   table.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, cl_uint dims,
                                     const std::size_t* offset, const std::size_t* global,
-                                    auto... rest) {
+                                    const std::size_t* local, auto... rest) {
+    if (rig->before_any_launch) rig->before_any_launch(local);
     if (rig->error_of_any_launch != CL_SUCCESS) return rig->error_of_any_launch;
     if (const TwinForm form = form_of(kernel); form != TwinForm::none) {
       if (const cl_int code = rig->before_twin_launch ? rig->before_twin_launch() : 0) return code;
@@ -59,7 +60,7 @@ runtime::OpenCl spying_on(TwinRig& new_rig) {
         ++rig->padded_twin_launches;
       }
     }
-    return rig->driver.clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, rest...);
+    return rig->driver.clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, rest...);
   };
   table.clGetExtensionFunctionAddress = [](const char*) -> void* { return nullptr; };
   // Every extension seems to be there.
@@ -81,7 +82,7 @@ runtime::Settings forcing(TwinForm form) {
   return settings;
 }
 
-TwinRig::TwinRig(const runtime::Settings& settings, layer::Ledger* ledger)
+TwinRig::TwinRig(const runtime::Settings& settings, ledger::Ledger* ledger)
     : driver(driver_of(session.context())),
       layer(spying_on(*this), settings, ledger),
       cl(layer::table_through(layer)) {}

@@ -18,7 +18,7 @@ runtime::Settings forcing(TwinForm form);
 /// There can be one at a time.
 struct TwinRig {
   explicit TwinRig(const runtime::Settings& settings = forcing(TwinForm::guarded),
-                   layer::Ledger* ledger = nullptr);
+                   ledger::Ledger* ledger = nullptr);
 
   /// These go through the layer. The kernel is named k.
   Owned<cl_program> build(const std::string& source, const std::string& options = "") const;
@@ -52,6 +52,7 @@ struct TwinRig {
   std::atomic<int> twin_launches{0};
   std::atomic<int> padded_twin_launches{0};  ///< In the guarded form.
   std::atomic<TwinForm> latest_form{TwinForm::none};
+  std::function<void(const std::size_t* local)> before_any_launch;
   std::function<cl_int()> before_twin_build;
   std::function<void()> after_twin_build;
   std::function<cl_int()> before_twin_launch;

@@ -52,7 +52,7 @@ class Builder {
       if (!has(field)) fail(fmt::format("lacks {}; is the text cut short?", name_of(field)));
     }
     const bool is_cut_short = !fault_.empty();
-    const model::Nameplate plate = nameplate();
+    const model::DeviceIdentity plate = identity();
     device.compute_units = count(Field::compute_units).value_or(1);
     device.max_items_per_group = count(Field::max_items_per_group).value_or(1);
     device.max_items_per_dim = max_items_per_dim();
@@ -194,8 +194,8 @@ class Builder {
     return contains(type, "cpu");
   }
 
-  model::Nameplate nameplate() {
-    model::Nameplate plate;
+  model::DeviceIdentity identity() {
+    model::DeviceIdentity plate;
     plate.name = text(has(Field::name) ? Field::name : Field::board_name);
     if (plate.name.empty()) plate.name = "An unnamed device";
     if (!has(Field::name)) assume(Field::name, "the chip may not be recognised");

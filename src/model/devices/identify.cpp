@@ -97,7 +97,7 @@ unsigned reported_units_in_one(const Device& device, Vendor vendor) {
   return driver != "amd" && driver != "clvk" && device.family->id.rfind("rdna", 0) == 0 ? 2 : 1;
 }
 
-void identify_by_name(Device& device, const Nameplate& plate) {
+void identify_by_name(Device& device, const DeviceIdentity& plate) {
   Chip chip = find_chip(plate.name, plate.vendor_id);
   const bool name_says_nothing = chip.is_guess && chip.family == "xe-lp";
   if (name_says_nothing && device.driver->id == "intel-gpu") chip = intel_chip_by_limits(device);
@@ -112,7 +112,7 @@ void identify_by_name(Device& device, const Nameplate& plate) {
 
 }  // namespace
 
-void identify(Device& device, const Nameplate& plate) {
+void identify(Device& device, const DeviceIdentity& plate) {
   device.name = plate.name;
   device.driver = find_driver(
       std::find_if(kDriverMatches.begin(), kDriverMatches.end(), [&](const DriverMatch& match) {

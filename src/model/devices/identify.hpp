@@ -5,7 +5,7 @@
 
 namespace ndfit::model {
 
-struct Nameplate {
+struct DeviceIdentity {
   std::string platform;
   std::string name;
   unsigned vendor_id = 0;
@@ -16,6 +16,6 @@ struct Nameplate {
 /// Sets the device's name, driver and family, and on a GPU its lanes. An unknown chip gets the
 /// nearest family, marked as a guess. The device's limits, its compute units as the driver counts
 /// them and the driver's version must be set already.
-void identify(Device& device, const Nameplate& plate);
+void identify(Device& device, const DeviceIdentity& plate);
 
 }  // namespace ndfit::model

@@ -24,6 +24,10 @@ constexpr std::string_view kSizeAttributes =
     "reqd_work_group_size max_work_group_size intel_reqd_* amdgpu_* qcom_reqd_*";
 constexpr std::string_view kLocalMemoryAttributes = "opencl_local address_space";
 
+// Enough to name every macro that a build must be given. Each kernel gets a copy of them.
+constexpr std::size_t kMaxUndeclaredNames = 32;
+constexpr std::size_t kMaxUndeclaredLength = 64;
+
 // Notes the features, calls, loops and needs of one tree.
 class UseFinder {
  public:
@@ -87,7 +91,8 @@ class UseFinder {
     if (built_in.feature) return summary_.note(*built_in.feature, name);
     summary_.note(Feature::opaque, name, Cause::undeclared_name);
     std::vector<std::string>& names = all_.undeclared_names;
-    if (!tree_.is_unbuildable && names.size() < Summaries::kMaxUndeclaredNames &&
+    if (!tree_.is_unbuildable && names.size() < kMaxUndeclaredNames &&
+        name.text.size() <= kMaxUndeclaredLength &&
         std::find(names.begin(), names.end(), name.text) == names.end()) {
       names.emplace_back(name.text);
     }
@@ -116,6 +121,10 @@ class UseFinder {
     } else if (entity.kind == Entity::Kind::parameter) {
       const Type& lane = entity.type->lane();
       summary_.is_floating_point.push_back(lane.is(Type::Kind::real) && lane.is_exact);
+      const bool is_plain_value =
+          lane.is_arithmetic() || (lane.is(Type::Kind::record) && !lane.holds_pointer);
+      if (entity.index < kMaxFollowedParameters)
+        summary_.plain_values[entity.index] = is_plain_value;
       if (!name.is(kRangeName)) return;
       if (!entity.qualifiers.is_const) summary_.note(Feature::foreign_range, name);
       summary_.range_parameters.push_back(static_cast<unsigned>(entity.index));

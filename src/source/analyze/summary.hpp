@@ -41,13 +41,11 @@ struct Summary {
   std::optional<Guard> guard;              ///< Set if the function starts with it.
   Bytes private_bytes = 0;                 ///< Without those of the functions that it calls.
   ArgumentUse argument_use;
+  ParameterSet plain_values;  ///< The parameters that lead to no memory.
 };
 
 /// Those of all the trees of a program, and what holds of it as a whole.
 struct Summaries {
-  /// Enough to name every macro that a build must be given.
-  static constexpr std::size_t kMaxUndeclaredNames = 32;
-
   void add(const Tree& tree, TranslationUnit& unit, const Program& program);
 
   std::deque<Summary> of_trees;

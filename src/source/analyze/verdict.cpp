@@ -30,7 +30,11 @@ std::vector<bool> common_floating_point(const Bodies& bodies) {
 std::vector<ArgumentAccess> accesses_of(const Bodies& bodies, const Accesses& accesses) {
   std::vector<ArgumentAccess> each(
       std::min(bodies.front()->parameter_count, kMaxFollowedParameters));
-  for (std::size_t i = 0; i < each.size(); ++i) each[i] = {accesses.read[i], accesses.written[i]};
+  ParameterSet memory;
+  for (const Summary* body : bodies) memory |= ~body->plain_values;
+  for (std::size_t i = 0; i < each.size(); ++i) {
+    each[i] = {memory[i] && accesses.read[i], memory[i] && accesses.written[i]};
+  }
   return each;
 }
 
@@ -104,13 +108,18 @@ KernelScan judge(const Function& function, const TranslationUnit& unit, const Pr
         unit.finding(Cause::uncertain_range, function.name.site(), function.name.text));
   }
   kernel.safety.sees_padding = features[Feature::size] != nullptr;
+  const Evidence* opaque = features[Feature::opaque];
+  const bool lacks_name = unit.obstacle
+                              ? unit.obstacle->cause == Cause::undeclared_name
+                              : opaque != nullptr && opaque->cause == Cause::undeclared_name;
+  if (lacks_name) kernel.undeclared_names = summaries.undeclared_names;
   if (unit.obstacle) {
     kernel.reason = *unit.obstacle;
     return kernel;
   }
-  if (features[Feature::opaque] != nullptr || bodies.empty()) {
+  if (opaque != nullptr || bodies.empty()) {
     kernel.reason = bodies.empty() ? unit.finding(Cause::undefined_function, function.name)
-                                   : finding_of(features[Feature::opaque]);
+                                   : finding_of(opaque);
     // These settle the verdict, whatever else the kernel does, and it allows no more than unknown.
     // Of a kernel that takes the range, the user needs to hear what keeps it from being guarded.
     const Evidence* group =

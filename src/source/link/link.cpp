@@ -46,27 +46,27 @@ void limit_to_plain_call(KernelScan& kernel, const KernelScan& waiting) {
   kernel.safety.allows_twin = kernel.safety.allows_item_loops = kernel.safety.allows_passes = false;
 }
 
-// The routines of all parts, and the calls between them.
+// The functions of all parts, and the calls between them.
 class CallGraph {
  public:
   explicit CallGraph(const Parts& parts) {
     for (const auto& part : parts) {
-      for (const Routine& routine : part->routines) {
-        if (!routine.exported_name.empty()) {
-          exports_[routine.exported_name].push_back({part.get(), &routine, nodes_.size()});
+      for (const PartFunction& function : part->functions) {
+        if (!function.exported_name.empty()) {
+          exports_[function.exported_name].push_back({part.get(), &function, nodes_.size()});
         }
-        nodes_.push_back({&routine.scan});
+        nodes_.push_back({&function.scan});
       }
     }
     std::size_t first = 0;
     for (const auto& part : parts) {
       add_calls(*part, first);
-      first += part->routines.size();
+      first += part->functions.size();
     }
     add_waits();
   }
 
-  /// For each routine, one that it can reach, that its scan does not cover and that passes `test`.
+  /// For each function, one that it can reach, that its scan does not cover and that passes `test`.
   /// Null where there is none.
   std::vector<const KernelScan*> find_reachable(bool (*test)(const KernelScan&)) const {
     std::vector<const KernelScan*> found(nodes_.size());
@@ -90,8 +90,8 @@ class CallGraph {
     return found;
   }
 
-  /// For each routine, the private memory of the calls that its scan does not cover. A routine that
-  /// leads to recursion is never finished, and so gets no bound.
+  /// For each function, the private memory of the calls that its scan does not cover. A function
+  /// that leads to recursion is never finished, and so gets no bound.
   std::vector<Bytes> added_private_bytes() const {
     std::vector<Bytes> finished(nodes_.size());
     std::vector<Bytes> so_far(nodes_.size(), std::size_t{0});
@@ -127,7 +127,7 @@ class CallGraph {
   };
   struct Export {
     const Part* part;
-    const Routine* routine;
+    const PartFunction* function;
     std::size_t index;
   };
 
@@ -151,14 +151,14 @@ class CallGraph {
   }
 
   void add_calls(const Part& part, std::size_t first) {
-    for (std::size_t i = 0; i < part.routines.size(); ++i) {
-      for (const std::size_t callee : part.routines[i].calls) {
+    for (std::size_t i = 0; i < part.functions.size(); ++i) {
+      for (const std::size_t callee : part.functions[i].calls) {
         add_call({first + i, part.has_followed_calls}, first + callee);
       }
-      for (const auto& [callee, loop] : part.routines[i].looped_calls) {
+      for (const auto& [callee, loop] : part.functions[i].looped_calls) {
         repetitions_.push_back({first + i, first + callee, &loop});
       }
-      for (const Reference& reference : part.routines[i].references) {
+      for (const Reference& reference : part.functions[i].references) {
         resolve(part, first + i, reference);
       }
     }
@@ -182,11 +182,11 @@ class CallGraph {
     bool is_found = false;
     for (const Export& callee : exports_[place.subject]) {
       if (callee.part == &part) continue;
-      is_found = is_found || callee.routine->is_always_defined;
+      is_found = is_found || callee.function->is_always_defined;
       add_call({caller, /*covers_callee=*/false}, callee.index);
       if (reference.loop) repetitions_.push_back({caller, callee.index, &*reference.loop});
       // Its scan took it on trust that the range is the one that a launch sets.
-      if (callee.routine->takes_range) {
+      if (callee.function->takes_range) {
         add_unknown_call(caller, {Cause::not_understood, "passing NDFIT_RANGE to another part",
                                   place.file, place.line});
       }
@@ -194,7 +194,7 @@ class CallGraph {
     if (reference.is_needed && !is_found) add_unknown_call(caller, place);
   }
 
-  std::vector<Node> nodes_;           // The parts' routines in order, and then the stand-ins.
+  std::vector<Node> nodes_;           // The parts' functions in order, and then the stand-ins.
   std::deque<KernelScan> stand_ins_;  // For calls that lead to nothing known, and for waits.
   std::vector<Repetition> repetitions_;
   std::unordered_map<std::string_view, std::vector<Export>> exports_;
@@ -204,8 +204,8 @@ class CallGraph {
 std::optional<Finding> find_obstacle(const Parts& parts) {
   for (const auto& part : parts) {
     if (part->obstacle) return part->obstacle;
-    for (const Routine& routine : part->routines) {
-      const std::string& name = routine.exported_name;
+    for (const PartFunction& function : part->functions) {
+      const std::string& name = function.exported_name;
       if (parts.size() > 1 && lists("get_global_id get_local_id get_group_id", name)) {
         return Finding{Cause::not_understood, "a part that defines " + name};
       }
@@ -248,10 +248,10 @@ ProgramScan link(const Parts& parts) {
   std::size_t next = 0;
   for (const auto& part : parts) {
     program.digest = digest(std::to_string(part->digest), program.digest);
-    for (const Routine& routine : part->routines) {
+    for (const PartFunction& function : part->functions) {
       const std::size_t index = next++;
-      if (!routine.may_be_launched) continue;
-      KernelScan& kernel = program.functions.emplace_back(routine.scan);
+      if (!function.may_be_launched) continue;
+      KernelScan& kernel = program.functions.emplace_back(function.scan);
       kernel.safety.sees_padding = kernel.safety.sees_padding || padding[index] != nullptr;
       kernel.safety.private_bytes = sum(kernel.safety.private_bytes, added_bytes[index]);
       if (is_unknown(kernel)) continue;

@@ -24,21 +24,22 @@ struct LoopedCall {
 };
 
 /// One function of a part.
-struct Routine {
+struct PartFunction {
   KernelScan scan;  ///< As it would be if all that the other parts hold were harmless.
   bool may_be_launched = false;
-  std::string exported_name{};       ///< Empty if other parts cannot call it.
-  bool is_always_defined = true;     ///< False if a compiler's own macro could leave it out.
-  bool takes_range = false;          ///< Its last parameter is NDFIT_RANGE.
-  std::vector<std::size_t> calls{};  ///< Positions of routines in the same part, one for each call.
+  std::string exported_name{};    ///< Empty if other parts cannot call it.
+  bool is_always_defined = true;  ///< False if a compiler's own macro could leave it out.
+  bool takes_range = false;       ///< Its last parameter is NDFIT_RANGE.
+  std::vector<std::size_t>
+      calls{};  ///< Positions of functions in the same part, one for each call.
   std::vector<LoopedCall> looped_calls{};  ///< These are among `calls` too.
   std::vector<Reference> references{};
 };
 
 /// What one clCompileProgram makes.
 struct Part {
-  std::vector<Routine> routines;
-  /// Whether each routine's scan already covers the routines that it calls in this part.
+  std::vector<PartFunction> functions;
+  /// Whether each function's scan already covers the functions that it calls in this part.
   bool has_followed_calls = false;
   std::optional<Finding> obstacle;  ///< Why no kernel that is linked with it can have a verdict.
   std::uint64_t digest = 0;

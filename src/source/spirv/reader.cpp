@@ -57,7 +57,7 @@ class FunctionReader {
         driver_(input.driver),
         is_optimized_(is_optimized) {}
 
-  Routine read(const std::vector<Instruction>& instructions) && {
+  PartFunction read(const std::vector<Instruction>& instructions) && {
     const Entity& function = module_[instructions.front()[1]];
     for (const Instruction& instruction : instructions) take(instruction);
     // Where such a struct is written is not followed.
@@ -67,13 +67,13 @@ class FunctionReader {
     if (block_ == 0) {
       take_import(function.linkage_name);
     } else if (!function.is_imported) {
-      routine_.exported_name = function.linkage_name;
+      result_.exported_name = function.linkage_name;
     } else {
       note({Feature::opaque, "an imported SPIR-V function with a body"});
     }
     judge();
     find_waits();
-    return std::move(routine_);
+    return std::move(result_);
   }
 
  private:
@@ -105,7 +105,7 @@ class FunctionReader {
     if (!is_drivers && built_in.feature && !starts_with(plain, "_Z")) {
       note({Feature::opaque, "the call of " + name.substr(0, kMaxSubjectLength)});
     }
-    routine_.references.push_back({{Cause::undefined_function, name, path_}, !is_drivers});
+    result_.references.push_back({{Cause::undefined_function, name, path_}, !is_drivers});
   }
 
   void take(const Instruction& instruction) {
@@ -134,7 +134,7 @@ class FunctionReader {
   void take_call(Id callee) {
     const auto found = functions_.find(callee);
     if (found == functions_.end()) return note({Feature::opaque, "a call of no SPIR-V function"});
-    routine_.calls.push_back(found->second);
+    result_.calls.push_back(found->second);
     blocks_of_calls_.push_back(block_);
   }
 
@@ -195,11 +195,10 @@ class FunctionReader {
       is_in_loop[block] = block <= end;
     }
     const Finding loop{Cause::may_wait, "", path_};
-    for (std::size_t i = 0; i < routine_.calls.size(); ++i) {
-      if (is_in_loop[blocks_of_calls_[i]])
-        routine_.looped_calls.push_back({routine_.calls[i], loop});
+    for (std::size_t i = 0; i < result_.calls.size(); ++i) {
+      if (is_in_loop[blocks_of_calls_[i]]) result_.looped_calls.push_back({result_.calls[i], loop});
     }
-    KernelScan& scan = routine_.scan;
+    KernelScan& scan = result_.scan;
     for (const auto& [block, result] : polls_) {
       if (result && used_.count(*result) == 0) continue;
       scan.polls = true;
@@ -275,7 +274,7 @@ class FunctionReader {
   }
 
   void judge() {
-    KernelScan& scan = routine_.scan = harmless_function("", path_);
+    KernelScan& scan = result_.scan = harmless_function("", path_);
     if (worst_) {
       const Feature feature = worst_->feature;
       scan.safety = model::Safety::of(feature == Feature::opaque  ? Verdict::unknown
@@ -296,7 +295,7 @@ class FunctionReader {
   const std::string& path_;
   const std::string& driver_;
   bool is_optimized_;
-  Routine routine_;
+  PartFunction result_;
   std::optional<Limit> worst_;
   bool sees_padding_ = false;
   bool has_assembly_ = false;
@@ -312,12 +311,12 @@ class FunctionReader {
   std::unordered_set<Id> used_;
 };
 
-// Makes a routine of each function, and then one of each entry point, which calls its function.
+// Reads each function, and then adds one for each entry point, which calls its function.
 class ModuleReader {
  public:
   ModuleReader(const Module& module, const Input& input) : module_(module), input_(input) {}
 
-  std::vector<Routine> read() && {
+  std::vector<PartFunction> read() && {
     for (const auto& instructions : module_.functions()) {
       if (!functions_.emplace(instructions.front()[1], functions_.size()).second) {
         throw Unreadable{"a SPIR-V id that is defined twice"};
@@ -325,12 +324,12 @@ class ModuleReader {
     }
     const bool is_optimized = !BuildOptions(input_.options).disables_optimizer;
     for (const auto& instructions : module_.functions()) {
-      routines_.push_back(
+      results_.push_back(
           FunctionReader(module_, functions_, input_, is_optimized).read(instructions));
     }
     for (const auto& instructions : module_.functions()) take_names(instructions);
     for (const EntryPoint& entry : module_.entry_points()) add_entry_point(entry);
-    return std::move(routines_);
+    return std::move(results_);
   }
 
  private:
@@ -348,9 +347,9 @@ class ModuleReader {
     if (is_new) return;
     if (!function.linkage_name.empty()) throw Unreadable{"several SPIR-V functions named " + name};
     for (const std::size_t position : {first->second, functions_.at(id)}) {
-      routines_[position].scan.safety = {};
-      routines_[position].scan.reason = {Cause::not_understood, "functions of one name",
-                                         input_.path};
+      results_[position].scan.safety = {};
+      results_[position].scan.reason = {Cause::not_understood, "functions of one name",
+                                        input_.path};
     }
   }
 
@@ -358,24 +357,24 @@ class ModuleReader {
     const auto function = functions_.find(entry.function);
     if (function == functions_.end()) throw Unreadable{"a SPIR-V entry point with no function"};
     if (may_replace_a_built_in(entry.name)) throw Unreadable{"a kernel named " + entry.name};
-    Routine kernel{harmless_function(entry.name, input_.path)};
+    PartFunction kernel{harmless_function(entry.name, input_.path)};
     kernel.may_be_launched = true;
     kernel.scan.required_local = module_[entry.function].required_local;
     kernel.calls = {function->second};
     // The entry point is often a wrapper of a function with its name, which LLVM then runs instead.
     const auto namesake = by_name_.find(entry.name);
     if (namesake != by_name_.end() && namesake->second != function->second &&
-        routines_[function->second].calls != std::vector{namesake->second}) {
+        results_[function->second].calls != std::vector{namesake->second}) {
       kernel.calls.push_back(namesake->second);
     }
-    routines_.push_back(std::move(kernel));
+    results_.push_back(std::move(kernel));
   }
 
   const Module& module_;
   const Input& input_;
   Positions functions_;
   std::unordered_map<std::string_view, std::size_t> by_name_;
-  std::vector<Routine> routines_;
+  std::vector<PartFunction> results_;
 };
 
 }  // namespace
@@ -396,7 +395,7 @@ Part read_spirv(const Input& input) {
   if (options.unknown) part.obstacle = {Cause::unknown_option, *options.unknown, input.path};
   try {
     const Module module(input.text);
-    part.routines = ModuleReader(module, input).read();
+    part.functions = ModuleReader(module, input).read();
     part.keeps_state = module.keeps_state();
     part.has_relaxed_maths = options.relaxes_maths || module.has_relaxed_maths();
   } catch (const Unreadable& fault) {
