@@ -76,6 +76,8 @@ void translate(source::ProgramScan& scan, const EmbeddedProgram& program, const 
     kernel.is_kernel = kernel.is_kernel && program.borrowed_kernels.count(kernel.name) == 0;
     translate_line(kernel.reason);
     for (source::Finding& warning : kernel.warnings) translate_line(warning);
+    for (source::IdLimit& limit : kernel.id_limits) translate_line(limit.place);
+    if (!program.gaps.empty()) kernel.undeclared_names.clear();  // The gap has its own message.
     if (is_in_doubt) kernel.safety = {};
     if (kernel.safety.verdict != Verdict::unknown || program.gaps.empty()) continue;
     const auto distance = [&](const host_source::Gap& gap) {
@@ -107,19 +109,32 @@ KernelFile::KernelFile(std::string path, const BuildFlags& flags)
     : path_(std::move(path)), include_dirs_(flags.include_dirs), options_(flags.others) {
   for (const std::string& define : flags.defines) options_ += option("-D", define);
   std::string text = read_file(path_);
-  if (!source::is_spirv(text)) {
-    if (text.find('\0') != std::string::npos) refuse("{} is binary or UTF-16, not UTF-8", path_);
-    if (text.rfind(kByteOrderMark, 0) == 0) text.erase(0, kByteOrderMark.size());
-    try {
-      for (EmbeddedProgram& program : find_embedded_programs(text)) {
-        fill_gaps(program, flags.defines);
-        programs_.push_back({program.text, std::move(program)});
-      }
-    } catch (const Error& limit) {  // OpenCL C has the scan's limits instead.
-      if (is_named_as_host_source(path_)) refuse("cannot read {}: {}", path_, limit.what());
-    }
+  const bool is_text = !source::is_spirv(text);
+  if (is_text && text.find('\0') != std::string::npos) {
+    refuse("{} is binary or UTF-16, not UTF-8", path_);
   }
-  if (programs_.empty()) programs_.push_back({std::move(text)});
+  if (text.rfind(kByteOrderMark, 0) == 0) text.erase(0, kByteOrderMark.size());
+  programs_.push_back({std::move(text)});
+  scan_for("");
+  const std::vector<const source::KernelScan*> found = kernels();
+  const auto has_verdict = [](const auto* kernel) {
+    return kernel->safety.verdict != Verdict::unknown;
+  };
+  if (is_text && std::none_of(found.begin(), found.end(), has_verdict)) read_as_host_source(flags);
+}
+
+void KernelFile::read_as_host_source(const BuildFlags& flags) {
+  std::vector<Program> embedded;
+  try {
+    for (EmbeddedProgram& program : find_embedded_programs(programs_[0].text)) {
+      fill_gaps(program, flags.defines);
+      embedded.push_back({program.text, std::move(program)});
+    }
+  } catch (const Error& limit) {  // OpenCL C has the scan's limits instead.
+    if (is_named_as_host_source(path_)) refuse("cannot read {}: {}", path_, limit.what());
+  }
+  if (embedded.empty()) return;
+  programs_ = std::move(embedded);
   scan_for("");
 }
 

@@ -45,6 +45,7 @@ class KernelFile {
     source::ProgramScan scan{};
   };
 
+  void read_as_host_source(const BuildFlags& flags);
   const Program& program_of(const std::string& name) const;
   std::string build_options() const;
 

@@ -22,7 +22,8 @@ Behaviour interpreter::Interpreter::run(const std::vector<std::string>& values) 
 }
 
 Extent required_local(const Tree& kernel) {
-  for (const Node& node : kernel.nodes) {
+  const Nodes header{kernel.nodes.data(), kernel.root().last().subtree().begin()};
+  for (const Node& node : header) {
     if (!node.is(Syntax::attribute) || attribute_name(node.token()) != "reqd_work_group_size" ||
         node.child_count() != 3) {
       continue;

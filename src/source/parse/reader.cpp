@@ -17,6 +17,9 @@ namespace {
 constexpr std::size_t kMaxGrowthOfDeclaration = 1000000;
 constexpr std::size_t kMaxGrowthOfDefinitions = 1000000;
 
+// The spare room of a larger tree lies in pages that are never touched.
+constexpr std::size_t kNodesWorthACopy = 100000;
+
 // The configurations of one for_each never overlap, and each answer halves a configuration's share.
 bool covers_everything(const Condition& configurations) {
   double share = 0;
@@ -163,6 +166,7 @@ class Reader {
     if (tree.root().is(Syntax::function) && has_room &&
         kept_functions_.insert(tree.function).second) {
       kept_count_ += tokens_.size();
+      if (tree.nodes.size() < kNodesWorthACopy) tree.nodes.shrink_to_fit();
       if (!copy_.empty()) tree.own_tokens = std::exchange(copy_, {});
       Function& function = *tree.function;
       function.definitions.push_back(&program_.kept_trees.emplace_back(std::move(tree)));

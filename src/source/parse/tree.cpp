@@ -2,12 +2,6 @@
 
 namespace ndfit::source {
 
-const Node& Node::first() const {
-  const Node* child = &last();
-  while (!child->is_first_child()) child -= child->size_;
-  return *child;
-}
-
 std::size_t Node::child_count() const {
   std::size_t count = 0;
   for (std::uint32_t behind = 1; behind < size_; behind += (this - behind)->size_) ++count;

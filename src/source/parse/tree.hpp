@@ -135,7 +135,11 @@ class Node {
   Siblings children() const { return Siblings(has_children() ? &first() : nullptr); }
   std::size_t child_count() const;
   /// These two need a child to exist.
-  const Node& first() const;
+  const Node& first() const {
+    const Node* child = &last();
+    while (child - child->size_ != this - size_) child -= child->size_;
+    return *child;
+  }
   const Node& last() const { return this[-1]; }
   bool is_first_child() const { return parent()->subtree().first == subtree().first; }
 

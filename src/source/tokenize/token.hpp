@@ -22,7 +22,15 @@ enum class TokenKind : std::uint8_t {
 /// A small number for each distinct name.
 using Symbol = std::uint32_t;
 
+/// Tokens are most of a scan's memory, so their flags are bits.
 struct Token {
+  constexpr Token()
+      : starts_line(false),
+        follows_space(false),
+        never_expands(false),
+        was_argument(false),
+        is_usually_macro(false) {}
+
   std::string_view text;
   Symbol symbol = 0;  ///< Of a name. For a parameter, its position.
   /// Where it is spelt, which may be in a macro's definition.
@@ -30,13 +38,12 @@ struct Token {
   std::uint32_t offset = 0;  ///< In bytes, from the start of the file as it is stored.
   std::uint16_t file = 0;
   TokenKind kind = TokenKind::punctuator;
-  bool starts_line = false;
-  bool follows_space = false;
-  bool never_expands = false;  ///< It names a macro, and was met inside that macro's expansion.
-  bool was_argument = false;   ///< It went through the expansion of a macro's argument.
-  /// It is no macro in this configuration, but would be one with a usual compiler, as
-  /// Configurations defines that.
-  bool is_usually_macro = false;
+  bool starts_line : 1;
+  bool follows_space : 1;
+  bool never_expands : 1;  ///< It names a macro, and was met inside that macro's expansion.
+  bool was_argument : 1;   ///< It went through the expansion of a macro's argument.
+  /// It is no macro in this configuration, but would be one with a usual compiler.
+  bool is_usually_macro : 1;
   /// The name of the outermost macro whose expansion made this token, or null.
   const Token* expanded_at = nullptr;
 
