@@ -37,6 +37,7 @@ include(cmake/system.cmake)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp11 REQUIRED DOC "Khronos' SPIRV-Headers")
 
 add_subdirectory(src)
 include(cmake/install.cmake)

@@ -1,3 +1,7 @@
+if(NDFIT_SANITIZE)
+  add_compile_options(-O0)  # To optimize it would take longer than its tests do.
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*/*.cpp)
 add_library(ndfit_analyzer STATIC ${sources})
 target_include_directories(ndfit_analyzer PUBLIC .)

@@ -20,6 +20,7 @@ endfunction()
 # No OpenCL, clock, file or environment.
 ndfit_add_part(ndfit_core model model/* planner source source/* source/*/* twin)
 target_sources(ndfit_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+target_include_directories(ndfit_core SYSTEM PRIVATE ${SPIRV_HEADERS_DIR})
 # Calls OpenCL only through a table.
 ndfit_add_part(ndfit_runtime runtime store twin/runtime ${system_folder})
 ndfit_add_part(ndfit_api api)

@@ -111,12 +111,14 @@ if(NOT NDFIT_SANITIZE)
 endif()
 
 if(NDFIT_SANITIZE MATCHES fuzzer)
-  foreach(fuzzer IN ITEMS scan_fuzzer spirv_fuzzer)
+  foreach(fuzzer IN ITEMS scan_fuzzer spirv_fuzzer readers_fuzzer)
     add_executable(${fuzzer} fuzz/${fuzzer}.cpp)
     target_include_directories(${fuzzer} PRIVATE .)
-    target_link_libraries(${fuzzer} PRIVATE ndfit_core)
     target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   endforeach()
+  target_link_libraries(scan_fuzzer PRIVATE ndfit_core)
+  target_link_libraries(spirv_fuzzer PRIVATE ndfit_core)
+  target_link_libraries(readers_fuzzer PRIVATE ndfit_analyzer)
 endif()
 
 # A folder whose programs need more than the above has a list of its own.
@@ -127,5 +129,7 @@ foreach(own_list IN LISTS own_lists)
   add_subdirectory(${folder})
 endforeach()
 
-set_tests_properties(core tools fake_driver device layer PROPERTIES LABELS sanitize)
+# The scripts among these give the command clinfo's output, data files and C++ to read.
+set_tests_properties(core tools fake_driver device layer devices_test arguments_test host_source_test
+                     check_test PROPERTIES LABELS sanitize)
 set_property(TEST fake_driver device layer APPEND PROPERTY LABELS threads)

@@ -17,7 +17,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto read_file = [&](const std::string& path) {
     return path.back() == 'h' ? std::optional(header) : std::nullopt;
   };
-  source::scan({text, "", options, read_file});
+  for (const source::KernelScan& kernel : source::scan({text, "", options, read_file}).functions) {
+    if (!kernel.memory_order) continue;
+    // The input's own bytes serve as the arguments.
+    std::vector<std::string> values;
+    for (const auto& parameter : kernel.memory_order->parameters) {
+      values.push_back(text.substr(std::min(values.size(), text.size()), parameter.bytes));
+    }
+    kernel.memory_order->work_with(values);
+  }
 
   // Nothing that follows a kernel can hide what it uses. Options could, as they come before it.
   const std::string marked = "kernel void marked() { get_local_id(0); }\n" + text;
