@@ -1,5 +1,5 @@
 # A toolchain file for building 64-bit Windows programs on Linux. Give CMAKE_FIND_ROOT_PATH a folder
-# that has OpenCL and nlohmann-json for Windows, as `./dev windows` does.
+# that has OpenCL, SPIRV-Headers and nlohmann-json for Windows, as `./dev windows` does.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 

@@ -22,7 +22,11 @@ bool only_leads_to_parent(const Node& node, Family family_of_parent) {
     case Syntax::cast: return true;
     case Syntax::index: return node.type->is_address();
     case Syntax::binary: return node.type->is_address() && parent.type->is_address();
-    case Syntax::call: return family_of_parent == Family::atomic && parent.first().next() == &node;
+    case Syntax::call: {
+      const bool is_first_argument =
+          !node.is_first_child() && node.subtree().begin()[-1].is_first_child();
+      return family_of_parent == Family::atomic && is_first_argument;
+    }
     default: return false;
   }
 }
@@ -45,7 +49,7 @@ bool is_volatile(const Node& node, const Program& program) {
     const bool may_be_record = node.type->is(Kind::unknown) || node.type->is(Kind::record);
     return may_be_record && program.types.has_volatile_member();
   }
-  return node.type->record->has_volatile_member && !node.parent()->is(Syntax::member);
+  return node.type->has_volatile_member && !node.parent()->is(Syntax::member);
 }
 
 }  // namespace

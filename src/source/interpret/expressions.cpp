@@ -102,8 +102,9 @@ Value Interpreter::initial_value(const Node& initializer, const Type& type) {
   Bytes position = 0;
   for (const Node& child : initializer.children()) {
     const bool is_designated = child.is(Syntax::designation);
-    if (is_designated) position = designated_position(child, type);
     const Node& item = is_designated ? child.last() : child;
+    budget_.spend(1 + child.size() - item.size());
+    if (is_designated) position = designated_position(child, type);
     const Member part = part_at(type, position);
     const std::size_t count = part.type != nullptr ? part.type->scalars : 0;
     // Without braces, several items may fill one part.

@@ -79,7 +79,7 @@ class Interpreter {
   double trips_of(const Node& loop);
   bool one_trip(const Node& loop, double trips);
 
-  // divergence.cpp
+  // warnings.cpp
   static Ids deciding_ids(const Frame& frame);
   void note_return(const Token& place, Ids ids);
   void check_all_arrive(const Token& function);

@@ -17,8 +17,11 @@ constexpr double kUnknownTrips = 256;
 // more variable of a chain such as `a = b; b = c;`.
 constexpr unsigned kMaxPasses = 12;
 
+// It keeps the walk linear.
+constexpr std::size_t kMaxOpenGotos = 64;
+
 // The label that a constant selects, which is null if there is none. Unset if that is not certain.
-std::optional<const Node*> label_for(std::int64_t selector, const Node& body) {
+std::optional<const Node*> label_for(std::int64_t selector, const Node& body, Budget& budget) {
   const Node* chosen = nullptr;
   for (const Node& statement : body.children()) {
     if (!statement.is(Syntax::labeled)) continue;
@@ -26,6 +29,7 @@ std::optional<const Node*> label_for(std::int64_t selector, const Node& body) {
       if (!label.is(Syntax::label)) continue;
       if (label.token().is("default")) chosen = &label;
       if (!label.has_children()) continue;
+      budget.spend(label.size());
       const Constant value = constant_value(label.last());
       if (!value || label.child_count() > 1) return std::nullopt;
       if (value->value == selector) return &label;
@@ -134,8 +138,8 @@ void Interpreter::branch(const Node& arm, const Deciders& deciders) {
 void Interpreter::switch_statement(const Node& statement) {
   const Scalar selector = scalar_of(evaluate(statement.first()));
   const Node& body = statement.last();
-  budget_.spend(body.child_count());
-  const auto chosen = selector.number() ? label_for(*selector.number(), body) : std::nullopt;
+  const auto chosen =
+      selector.number() ? label_for(*selector.number(), body, budget_) : std::nullopt;
   const Variables::Mark start = variables_.mark();
   const auto outer_switch = std::exchange(frame_.in_switch, Switch{start, chosen});
   const Deciders outer = frame_.conditions;
@@ -170,7 +174,6 @@ void Interpreter::label(const Node& node) {
 
 void Interpreter::jump(const Node& statement) {
   const Token& token = statement.token();
-  budget_.spend(frame_.gotos.size());
   const Ids ids = deciding_ids(frame_);
   if (token.is("break")) {
     frame_.jumps.breaks |= ids;
@@ -178,7 +181,8 @@ void Interpreter::jump(const Node& statement) {
     frame_.jumps.continues |= ids;
   } else {
     lose_track();  // of the variables at its label
-    if (frame_.labels.count(token.symbol) == 0) frame_.gotos[token.symbol] |= ids;
+    const bool leads_forwards = frame_.labels.count(token.symbol) == 0;
+    if (leads_forwards && frame_.gotos.size() < kMaxOpenGotos) frame_.gotos[token.symbol] |= ids;
   }
   ++frame_.jump_count;
   frame_.is_reached = false;

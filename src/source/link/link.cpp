@@ -47,9 +47,9 @@ void limit_to_plain_call(KernelScan& kernel, const KernelScan& waiting) {
 }
 
 // The functions of all parts, and the calls between them.
-class CallGraph {
+class LinkedCalls {
  public:
-  explicit CallGraph(const Parts& parts) {
+  explicit LinkedCalls(const Parts& parts) {
     for (const auto& part : parts) {
       for (const PartFunction& function : part->functions) {
         if (!function.exported_name.empty()) {
@@ -228,7 +228,7 @@ void take_back_namesakes(std::vector<KernelScan>& functions) {
 }  // namespace
 
 ProgramScan link(const Parts& parts) {
-  const CallGraph graph(parts);
+  const LinkedCalls graph(parts);
   const auto unknown = graph.find_reachable(is_unknown);
   const auto group = graph.find_reachable(sees_groups);
   const auto size = graph.find_reachable(sees_size);

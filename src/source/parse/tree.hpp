@@ -145,7 +145,7 @@ class Node {
 
   /// Its descendants, and then itself.
   Nodes subtree() const { return {this + 1 - size_, this + 1}; }
-  bool contains(const Node& other) const { return &other >= subtree().first && &other <= this; }
+  std::size_t size() const { return size_; }
 
   const Type* type = nullptr;      ///< Of an expression, a declarator or a type. Otherwise unknown.
   const Entity* entity = nullptr;  ///< For a guard, the range that it reads.

@@ -17,10 +17,8 @@ Kind kind_of(const Layout& layout) {
 }
 
 bool involves_volatile(const QualifiedType& object) {
-  const Type* type = object.type;
-  while (type->is(Kind::array)) type = type->element;
-  return object.qualifiers.is_volatile || type->leads_to_volatile ||
-         (type->record != nullptr && type->record->has_volatile_member);
+  return object.qualifiers.is_volatile || object.type->leads_to_volatile ||
+         object.type->has_volatile_member;
 }
 
 }  // namespace
@@ -101,6 +99,7 @@ const Type* Types::array_of(const Type* element, Bytes length, bool is_exact) {
              is_exact && element->is_exact && stride == element->size, element};
   array.scalars = length > 0U ? product(element->scalars, length).value_or(kCountless) : kCountless;
   array.holds_pointer = element->holds_pointer;
+  array.has_volatile_member = element->has_volatile_member;
   array.leads_to_volatile = element->leads_to_volatile;
   return add(array);
 }
@@ -163,7 +162,7 @@ void Types::define(Type& type, std::vector<Member> members, bool is_union,
     // Packing only shrinks a record, so its natural layout is a bound.
     layout.is_exact = layout.is_exact && own.is_exact && !attributes.is_packed;
     layout.holds_pointer = layout.holds_pointer || own.holds_pointer;
-    record.has_volatile_member = record.has_volatile_member || involves_volatile(member);
+    layout.has_volatile_member = layout.has_volatile_member || involves_volatile(member);
     record.positions.emplace(member.name, &member - record.members.data());
     if (const Member* earlier = type.find_member(member.name)) member = merged(member, *earlier);
   }
@@ -175,9 +174,9 @@ void Types::define(Type& type, std::vector<Member> members, bool is_union,
     layout.size = larger(layout.size, type.size);
     layout.alignment = std::max(layout.alignment, type.alignment);
     layout.holds_pointer = layout.holds_pointer || type.holds_pointer;
-    record.has_volatile_member = record.has_volatile_member || type.record->has_volatile_member;
+    layout.has_volatile_member = layout.has_volatile_member || type.has_volatile_member;
   }
-  has_volatile_member_ = has_volatile_member_ || record.has_volatile_member;
+  has_volatile_member_ = has_volatile_member_ || layout.has_volatile_member;
   type = layout;
 }
 

@@ -54,7 +54,6 @@ struct Record {
   std::vector<Member> members;
   std::unordered_map<Symbol, std::size_t> positions;
   bool is_union = false;
-  bool has_volatile_member = false;  ///< Or one that leads to something volatile, at any depth.
 };
 
 struct Type {
@@ -85,6 +84,7 @@ struct Type {
   bool awaits_length = false;  ///< An array that its initializer sizes.
   bool holds_pointer = false;  ///< It is one, or has one among its elements or members.
   bool leads_to_volatile = false;
+  bool has_volatile_member = false;  ///< Or one that leads to something volatile, at any depth.
 
   bool is(Kind other) const { return kind == other; }
   bool is_known() const { return kind > Kind::any_value; }

@@ -73,12 +73,12 @@ void Interpreter::check_id_fits(const Value& value, const Node& place, const Typ
       const double length = std::abs(step.length);
       if (!step.is_global || length < 1 || length > kLongestStepOfAnIndex) continue;
       const auto items = static_cast<std::uint64_t>((lane.is_unsigned ? 0x1p32 : 0x1p31) / length);
-      const auto is_as_low = [&](const IdLimit& known) {
-        return known.dim == d && known.items <= items;
-      };
-      if (std::any_of(id_limits_.begin(), id_limits_.end(), is_as_low)) continue;
+      auto limit = std::find_if(id_limits_.begin(), id_limits_.end(),
+                                [&](const IdLimit& known) { return known.dim == d; });
+      if (limit != id_limits_.end() && limit->items <= items) continue;
+      if (limit == id_limits_.end()) limit = id_limits_.emplace(limit);
       const char* name = lane.is_unsigned ? "uint" : "int";
-      id_limits_.push_back({d, items, unit_.finding(Cause::narrow_id, place.token().site(), name)});
+      *limit = {d, items, unit_.finding(Cause::narrow_id, place.token().site(), name)};
     }
   }
 }
