@@ -1,5 +1,5 @@
 // Kernels that show how ndfit does on code that it was not made for. Whoever changes the planner or
-// the hints with one of them in view must move it to idioms.cpp, and write a new one here.
+// the scan with one of them in view must move it to idioms.cpp, and write a new one here.
 #include "workloads.hpp"
 
 namespace ndfit::bench {

@@ -84,8 +84,11 @@ AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
   if (resources.registers_per_item) registers_per_item = resources.registers_per_item;
   facts.local_mem_bytes = resources.local_mem_bytes.value_or(facts.local_mem_bytes);
   if (facts.local_mem_bytes > device.local_mem_bytes) {
-    refuse("{} bytes of local memory exceed the {} of {}: a launch would get CL_OUT_OF_RESOURCES",
-           facts.local_mem_bytes, device.local_mem_bytes, device.name);
+    refusal = fmt::format(
+        "{} bytes of local memory exceed the {} of {}: a launch would get CL_OUT_OF_RESOURCES",
+        facts.local_mem_bytes, device.local_mem_bytes, device.name);
+    if (resources.local_mem_bytes) refuse("{}", *refusal);
+    return;
   }
   if (resources.max_items_per_group) {
     facts.max_items_per_group = facts.max_tuned_items = *resources.max_items_per_group;
@@ -112,22 +115,23 @@ AdvisedKernel AdvisedKernel::at(const Range& range,
   if (limit != scan->id_limits.end()) kernel.scan->warnings.push_back(limit->place);
   if (!scan->memory_order) return kernel;
 
+  const source::MemoryOrder& order = *scan->memory_order;
   std::vector<std::string> names;
-  for (const auto& parameter : scan->memory_order->parameters) names.push_back(parameter.name);
+  names.reserve(order.parameters.size());
+  for (const auto& parameter : order.parameters) names.push_back(parameter.name);
   refuse_unknown_names(given, names);
-  std::vector<std::string> values;
-  for (const auto& parameter : scan->memory_order->parameters) {
-    std::string& value = values.emplace_back();
-    if (!parameter.decides) continue;
-    if (given[parameter.name].empty()) {
-      kernel.missing_arguments.push_back(parameter.name);
-      continue;
-    }
-    const Bytes bytes =
-        make_value(parameter_like(parameter), given[parameter.name], variables_of(range));
-    value.assign(bytes.begin(), bytes.end());
+  std::vector<std::string> values(std::min(names.size(), order.deciding.size()));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string& text = given[names[i]];
+    if (!order.deciding[i] || text.empty()) continue;
+    const Bytes bytes = make_value(parameter_like(order.parameters[i]), text, variables_of(range));
+    values[i].assign(bytes.begin(), bytes.end());
   }
-  kernel.facts.work = scan->memory_order->work_with(values);
+  const auto [work, missing] = order.with(values);
+  kernel.facts.work = work;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (missing[i]) kernel.missing_arguments.push_back(names[i]);
+  }
   return kernel;
 }
 

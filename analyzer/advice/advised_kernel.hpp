@@ -24,6 +24,7 @@ struct AdvisedKernel {
   model::Kernel facts;
   std::optional<unsigned> registers_per_item;
   std::vector<std::string> missing_arguments;  ///< Those that could settle the order in memory.
+  std::optional<std::string> refusal;  ///< Why the kernel cannot run on the device in any shape.
   bool is_built = false;
   planner::TunedShapes tuned;
 };

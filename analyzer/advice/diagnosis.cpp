@@ -144,17 +144,11 @@ std::optional<std::string> memory_order_note(const Advice& advice) {
         fmt::join(missing, ", "), fmt::join(missing, "=VALUE --arg "));
   }
   if (model::Orders(kernel.facts, advice.range).size() > 1) {
-    return "The source does not show which dimension is contiguous in memory, so a shape must win "
+    return "For some accesses the scan cannot tell which dimension is contiguous in memory, so a "
+           "shape must win "
            "for each.";
   }
-  std::vector<char> contiguous;
-  for (unsigned d = 0; d < advice.range.dims; ++d) {
-    const auto& accesses = kernel.facts.work.accesses;
-    const auto is_unit = [&](const model::Access& each) {
-      return each.strides[d] == model::Stride::unit;
-    };
-    if (std::any_of(accesses.begin(), accesses.end(), is_unit)) contiguous.push_back("xyz"[d]);
-  }
+  const std::string contiguous = model::contiguous_dims(kernel.facts.work);
   if (contiguous.empty()) return std::nullopt;
   if (contiguous.size() == 1) return fmt::format("In memory, {} is contiguous.", contiguous[0]);
   return fmt::format("In memory, some accesses are contiguous along {}.",
@@ -243,9 +237,11 @@ std::vector<std::string> caveats(const Advice& advice) {
     notes.emplace_back("Register use is unknown, so occupancy is an upper bound; see --registers.");
   }
   if (kernel.scan && !kernel.is_built && kernel.facts.safety.sees_groups &&
-      kernel.facts.local_mem_bytes == 0) {
+      kernel.facts.local_mem_bytes == kernel.scan->local_mem_bytes &&
+      (kernel.scan->takes_local_memory || kernel.scan->local_mem_bytes == 0)) {
     notes.emplace_back(
-        "The kernel was not compiled, so its local memory is unknown; see --local-mem.");
+        "The kernel was not compiled, so any local memory is unknown but for its own variables; "
+        "see --local-mem.");
   }
   return notes;
 }

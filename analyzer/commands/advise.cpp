@@ -58,6 +58,11 @@ int AdviseCommand::run() const {
   for (const Target& target : targets) {
     if (file) file->scan_for(target.facts.driver->id);
     const AdvisedKernel advised(target, file ? &*file : nullptr, kernel.name, resources);
+    if (advised.refusal) {
+      all.push_back(refusal_json(target, advised));
+      failures.push_back(fmt::format("{} is illegal: {}", advised.scan->name, *advised.refusal));
+      continue;
+    }
     for (const AdviceOptions& options : all_options) {
       const AdvisedKernel launched = advised.at(options.range, arguments);
       const Advice advice(target, launched, options);

@@ -157,6 +157,13 @@ void print(const Terminal& out, const Advice& advice) {
   for (const std::string& code : host_code(advice)) out.line("  " + code);
 }
 
+Json refusal_json(const Target& target, const AdvisedKernel& kernel) {
+  return {{"basis", "predicted"},
+          {"device", device_json(target)},
+          {"kernel", kernel_json(*kernel.scan)},
+          {"problem", {{"error", "CL_OUT_OF_RESOURCES (-5)"}, {"message", *kernel.refusal}}}};
+}
+
 Json advice_json(const Advice& advice) {
   const unsigned dims = advice.range.dims;
   const AdvisedKernel& kernel = advice.kernel;

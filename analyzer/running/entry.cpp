@@ -176,7 +176,9 @@ void Totals::add(const Totals& more) {
 }
 
 std::string ReportEntry::size() const {
-  return (row().entry.is_class ? "like " : "") + size_text(range());
+  const ledger::EntryKey& key = row().entry;
+  const std::string text = (key.is_class ? "like " : "") + size_text(range());
+  return key.contiguous[0] != 0 ? fmt::format("{} along {}", text, key.contiguous.data()) : text;
 }
 
 std::string ReportEntry::given_local() const {

@@ -23,7 +23,8 @@ void Kernels::add(cl_kernel handle, cl_program program, std::string_view name) {
   const auto add_record = [&](Build& build) {
     const auto record = build.record_of(handle, name);
     if (kernel->builds->size() == 1) kernel->only_record = record;
-    if (records_all_arguments_ || record->twins || record->orders || record->tuned.has_winner()) {
+    if (records_all_arguments_ || record->twins || record->order_cache ||
+        record->tuned.has_winner()) {
       argument_count = record->own_argument_count;
     }
   };

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "model/cost/orders.hpp"
 #include "planner/planner.hpp"
 #include "runtime/log.hpp"
 
@@ -15,6 +16,11 @@ constexpr double kNsPerMs = 1e6;
 
 Extent given_local_of(const runtime::Launch& launch) {
   return launch.is_mended ? launch.written.options().local : launch.plan.options.local;
+}
+
+// The report must not cost a search for the order at every launch.
+model::Work work_of(const runtime::Launch& launch) {
+  return launch.kernel.facts_for(launch.plan.range, /*may_use_history=*/true).work;
 }
 
 void describe_kernel(ledger::KernelSnapshot& snapshot, const runtime::KernelRecord& kernel,
@@ -34,9 +40,7 @@ void describe_kernel(ledger::KernelSnapshot& snapshot, const runtime::KernelReco
 void describe(ledger::Row& row, const runtime::Launch& launch, const runtime::OpenCl& cl) {
   const runtime::KernelRecord& kernel = *launch.kernel.record;
   describe_kernel(row, kernel, launch.written, cl);
-  if (const std::uint64_t order = launch.kernel.order_key(); order != 0) {
-    row.facts.work = kernel.orders->find(order).value_or(kernel.facts.work);
-  }
+  row.facts.work = work_of(launch);
   row.program.set(kernel.store_key.source_digest);
   row.options.set(kernel.build_options);
   row.cause = kernel.reason.cause;
@@ -208,6 +212,9 @@ Recorder::Entry* Recorder::entry_for(const runtime::Launch& launch) {
   ledger::EntryKey key{launch.kernel.record->id, /*is_class=*/false, range.dims, range.size};
   key.given_local = given_local_of(launch);
   key.is_mended = launch.is_mended;
+  if (launch.kernel.has_order_from_arguments(range)) {
+    model::contiguous_dims(work_of(launch)).copy(key.contiguous.data(), 3);
+  }
   if (const auto known = entries_.find(key); known != entries_.end()) return &known->second;
 
   if (ledger_.rows.taken >= kRowsForSizes || size_counts_[key.kernel_id]++ >= kSizesPerKernel) {

@@ -65,7 +65,7 @@ bool is_stored_already(const runtime::KernelRecord& kernel, const planner::Reque
 
 void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& call) {
   const runtime::KernelRecord& record = *found.record;
-  const model::Kernel facts = record.current_facts();
+  const model::Kernel facts = found.facts_for(call.range(), services_.settings.may_use_history);
   const planner::Request request = runtime::request_for(record, facts, call.range(), call.options(),
                                                         runtime::Permission::replace_tuned);
   if (DeadlockHazards::is_in_callback() || !planner::is_tunable(request)) return;

@@ -20,7 +20,9 @@ namespace ndfit::ledger {
 
 /// A launch as the program wrote it. The report has an entry for each.
 struct EntryKey {
-  auto fields() const { return std::tie(kernel_id, is_class, dims, size, given_local, is_mended); }
+  auto fields() const {
+    return std::tie(kernel_id, is_class, dims, size, given_local, is_mended, contiguous);
+  }
   bool operator<(const EntryKey& other) const { return fields() < other.fields(); }
 
   std::uint64_t kernel_id = 0;
@@ -29,6 +31,8 @@ struct EntryKey {
   Extent size{};
   Extent given_local{};    ///< Zeros for NULL.
   bool is_mended = false;  ///< It could not have run as written.
+  /// Where its arguments decide the order in memory, the letters of the contiguous dimensions.
+  std::array<char, 4> contiguous{};
 };
 
 /// The shape that a launch was given.

@@ -15,9 +15,10 @@ namespace ndfit::model {
 ///
 /// A step that is a multiple of an argument could be of any length, so it is unknown, as in
 /// `x * sx + y * sy`, `(y * w + x) * c` and `a[i * n + k]` in a loop over k. It is far only where
-/// another id has a unit stride in the same address, as in `y * w + x`: if `w` were less than the
-/// length of a row, the rows would overlap. A far step is therefore short where the range is short
-/// along the unit dimension, and a cost must take the length of a row from the range.
+/// another id has a unit stride in the same address, as in `y * w + x` (or, for the last of these,
+/// in another address of the kernel): if `w` were less than the length of a row, the rows would
+/// overlap. A far step is therefore short where the range is short along the unit dimension, and a
+/// cost must take the length of a row from the range.
 enum class Stride : std::uint8_t {
   none,     ///< It stays where it is.
   unit,     ///< It moves to the next element, or to one that is a few elements on.
@@ -50,6 +51,7 @@ struct Work {
   /// Drivers give a kernel with images other shapes, since images lie in memory in tiles.
   bool uses_images = false;
   bool writes_images = false;
+  bool has_order_from_arguments = false;  ///< Another launch of the kernel may have other strides.
 };
 
 /// What the source allows. The defaults allow nothing.

@@ -260,11 +260,15 @@ bool may_tune(const Request& raw_request) {
 
 bool allows(const model::Safety& safety, TwinForm form) {
   switch (form) {
-    case TwinForm::none: return false;
+    case TwinForm::none: break;
     case TwinForm::guarded: return safety.allows_twin;
     case TwinForm::passes: return safety.allows_passes;
-    default: return safety.allows_item_loops;
+    case TwinForm::items_2:
+    case TwinForm::items_4:
+    case TwinForm::items_8:
+    case TwinForm::tiles: return safety.allows_item_loops;
   }
+  return false;
 }
 
 bool may_have_twin(const Request& raw_request, TwinForm form) {

@@ -64,10 +64,11 @@ model::Kernel with_doubtful_order(model::Kernel kernel, const Range& range) {
 
 bool suits_arguments(const Request& request, const Match& match, const LaunchPlan& plan) {
   if (match.arguments == Match::Arguments::alike) return true;
+  const model::Work& work = request.kernel.work;
   const model::Orders orders(with_doubtful_order(request.kernel, plan.range), plan.range);
   if (match.arguments == Match::Arguments::unseen) {
     if (orders.size() == 1 || !match.shape->conditions->have_a_small_word()) return true;
-  } else if (orders.size() == 1 && !request.kernel.work.is_serial) {
+  } else if (orders.size() == 1 && !work.is_serial && !work.has_order_from_arguments) {
     return true;
   }
 

@@ -1,5 +1,7 @@
 #include "runtime/kernel_record.hpp"
 
+#include <algorithm>
+
 namespace ndfit::runtime {
 
 std::optional<cl_uint> find_range_argument(const OpenCl& cl, cl_kernel kernel,
@@ -41,7 +43,7 @@ KernelRecord::KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id devi
       range_argument.value_or(query<cl_uint>(cl.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS));
   is_floating_point = own.is_floating_point;
   accesses = own.accesses;
-  if (own.memory_order) orders = std::make_unique<OrderCache>(own.memory_order);
+  if (own.memory_order) order_cache = std::make_unique<OrderCache>(own.memory_order);
   facts.safety = own.safety;
   if (own.safety.verdict == Verdict::guarded && !range_argument) facts.safety = {};
   facts.safety.takes_range = range_argument.has_value();
@@ -75,6 +77,23 @@ void KernelRecord::note_refusal(std::size_t items_per_group) {
 void KernelRecord::forget_plans() {
   static std::atomic<std::uint64_t> last_key{0};
   plan_key = ++last_key;
+}
+
+// In a smaller range, no order could cost as much as it takes to find it.
+bool FoundKernel::has_order_from_arguments(const Range& range) const {
+  constexpr std::size_t kLeastItems = std::size_t{1} << 16;
+  if (!record->order_cache || arguments == nullptr) return false;
+  const std::size_t items = volume(range.size);
+  return items >= kLeastItems && *std::max_element(range.size.begin(), range.size.end()) < items;
+}
+
+// Relaxed maths rounds differently in different shapes, so there a launch must always get the same.
+model::Kernel FoundKernel::facts_for(const Range& range, bool may_use_history) const {
+  model::Kernel facts = record->current_facts();
+  if (!has_order_from_arguments(range)) return facts;
+  const bool may_give_up = may_use_history && !facts.safety.has_relaxed_maths;
+  facts.work = record->order_cache->work_with(*arguments, may_give_up).value_or(facts.work);
+  return facts;
 }
 
 }  // namespace ndfit::runtime

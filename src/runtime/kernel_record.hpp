@@ -53,8 +53,9 @@ struct KernelRecord {
   cl_uint own_argument_count;                    ///< NDFIT_RANGE does not count.
   std::vector<bool> is_floating_point;           ///< See source::KernelScan.
   std::vector<source::ArgumentAccess> accesses;  ///< Likewise.
-  std::unique_ptr<OrderCache> orders;  ///< Null unless its arguments decide its order in memory.
-  std::shared_ptr<Twins> twins;        ///< Null unless one is stored, forced or may be rehearsed.
+  std::unique_ptr<OrderCache>
+      order_cache;               ///< Null unless its arguments decide its order in memory.
+  std::shared_ptr<Twins> twins;  ///< Null unless one is stored, forced or may be rehearsed.
 
   std::atomic<std::uint64_t> plan_key{0};  ///< Never shared with another record.
   std::atomic<std::size_t> accepted_items{kNoLimit};
@@ -63,9 +64,17 @@ struct KernelRecord {
 
 /// The kernel of one launch.
 struct FoundKernel {
+  /// The record's current facts, with the order in memory that the arguments give to this launch.
+  /// See Settings for `may_use_history`.
+  model::Kernel facts_for(const Range& range, bool may_use_history) const;
+
+  /// Whether those depend on the arguments.
+  bool has_order_from_arguments(const Range& range) const;
+
   /// See OrderCache. Zero if the arguments say nothing of the order in memory.
   std::uint64_t order_key() const {
-    return record->orders && arguments != nullptr ? record->orders->key_of(*arguments) : 0;
+    return record->order_cache && arguments != nullptr ? record->order_cache->key_of(*arguments)
+                                                       : 0;
   }
 
   std::shared_ptr<KernelRecord> record;

@@ -16,15 +16,14 @@ constexpr std::size_t kMostOrders = 32;
 std::uint64_t OrderCache::key_of(const Arguments& arguments) const {
   return arguments.read([&](const ArgumentList& list) {
     std::uint64_t key = source::kEmptyDigest;
-    for (std::size_t i = 0; i < std::min(list.size(), order_->parameters.size()); ++i) {
-      if (order_->parameters[i].decides) key = source::digest(list[i].bytes, key);
+    for (std::size_t i = 0; i < std::min(list.size(), order_->deciding.size()); ++i) {
+      if (order_->deciding[i]) key = source::digest(list[i].bytes, key);
     }
     return key | 1;
   });
 }
 
 std::optional<model::Work> OrderCache::find(std::uint64_t key) const {
-  const std::lock_guard lock(mutex_);
   for (const auto& [known_key, work] : known_) {
     if (known_key == key) return work;
   }
@@ -33,16 +32,17 @@ std::optional<model::Work> OrderCache::find(std::uint64_t key) const {
 
 std::optional<model::Work> OrderCache::work_with(const Arguments& arguments, bool may_give_up) {
   const std::uint64_t key = key_of(arguments);
+  std::unique_lock lock(mutex_);
   if (const auto known = find(key)) return known;
-  const std::lock_guard lock(mutex_);
-  const bool is_full = known_.size() == kMostOrders;
-  if (is_full && may_give_up) return std::nullopt;
+  if (known_.size() == kMostOrders && may_give_up) return std::nullopt;
+  lock.unlock();
 
   std::vector<std::string> values;
   for (Argument& argument : arguments.copy()) values.push_back(std::move(argument.bytes));
   model::Work work;
-  system::run_on_large_stack([&] { work = order_->work_with(values); });
-  if (!is_full) known_.emplace_back(key, work);
+  system::run_on_large_stack([&] { work = order_->with(values).work; });
+  lock.lock();
+  if (known_.size() < kMostOrders && !find(key)) known_.emplace_back(key, work);
   return work;
 }
 

@@ -1,5 +1,5 @@
 // The order in which a kernel walks memory, where its arguments decide it. The scan's interpreter
-// finds it once for each set of their values.
+// finds it, and this remembers it for the first sets of their values.
 #pragma once
 
 #include <mutex>
@@ -18,16 +18,15 @@ class OrderCache {
   /// Stands for the values of the arguments that decide. It is never zero, and allocates nothing.
   std::uint64_t key_of(const Arguments& arguments) const;
 
-  /// Nothing if these values have not been seen.
-  std::optional<model::Work> find(std::uint64_t key) const;
-
   /// To find an order takes as long as many small launches. So with `may_give_up`, a kernel whose
   /// values keep changing gets nothing for the later ones.
   std::optional<model::Work> work_with(const Arguments& arguments, bool may_give_up);
 
  private:
+  std::optional<model::Work> find(std::uint64_t key) const;
+
   std::shared_ptr<const source::MemoryOrder> order_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::vector<std::pair<std::uint64_t, model::Work>> known_;
 };
 

@@ -41,13 +41,6 @@ void move_to(const Range& range, LaunchPlan& plan) {
   }
 }
 
-// Whether the order in memory could cost more than it takes to find it.
-bool has_an_order(const Range& range) {
-  constexpr std::size_t kLeastItems = std::size_t{1} << 16;
-  const std::size_t items = volume(range.size);
-  return items >= kLeastItems && *std::max_element(range.size.begin(), range.size.end()) < items;
-}
-
 bool has_default_options(const Options& options) {
   return !planner::constrains(options) && !options.guards_itself && !is_set(options.local);
 }
@@ -99,8 +92,9 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
   const Arguments* arguments = kernel.arguments;
   PlanKey key{record.plan_key, range, options, permission};
   if (permission == Permission::none) return key;
-  const bool is_shape_open = !is_set(options.local) || permission == Permission::replace_local;
-  if (is_shape_open && has_an_order(range)) key.order = kernel.order_key();
+  const bool is_shape_open = !is_set(options.local) || permission == Permission::replace_local ||
+                             record.tuned.has_winner();
+  if (is_shape_open && kernel.has_order_from_arguments(range)) key.order = kernel.order_key();
   // The caller of ndfit::plan gets a plan to look at, which cannot name a twin.
   if (record.twins && permission != Permission::keep_local && arguments != nullptr &&
       arguments->are_complete()) {
@@ -118,11 +112,8 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
 
 Policy::Decision Policy::decide(const FoundKernel& found, const PlanKey& key) const {
   KernelRecord& kernel = *found.record;
-  model::Kernel facts = kernel.current_facts();
-  if (key.order != 0) {
-    const bool may_give_up = settings_.may_use_history && !facts.safety.has_relaxed_maths;
-    facts.work = kernel.orders->work_with(*found.arguments, may_give_up).value_or(facts.work);
-  }
+  const model::Kernel facts = key.order != 0 ? found.facts_for(key.range, settings_.may_use_history)
+                                             : kernel.current_facts();
   planner::Request request = request_for(kernel, facts, key.range, key.options, key.permission);
   if (!kernel.device->driver->compiles_each_shape() || !planner::is_plannable(request)) {
     return {best_plan(kernel, request, key)};

@@ -76,6 +76,7 @@ source::Input scan_input(const OpenCl& cl, cl_program program, const std::string
   const std::string all_options = options + drivers_build_options();
   source::Input input{query_text(cl.clGetProgramInfo, program, CL_PROGRAM_SOURCE)};
   if (input.text.empty()) input.text = spirv_of(cl, program);
+  input.serves_launches = true;
   input.options = source::split_options(all_options);
   quietly([&] { input.extensions = common_extensions(cl, program); });
   return input;

@@ -44,10 +44,13 @@ std::string describe_cause(const Finding& finding) {
       return subject +
              " comes before a barrier and can hang; keep every work-item until the last one, as "
              "NDFIT_MASK_1D does";
+    case Cause::return_before_collective:
+      return "some work-items may return here, and the others can then hang in " + subject;
     case Cause::divergent_barrier:
       return "only some work-items may reach " + subject +
              ", which can hang; move it out of the branch or loop that depends on an id";
-    case Cause::narrow_id: return "the global id overflows " + subject + "; use size_t";
+    case Cause::narrow_id:
+      return "the global id, or an index made from it, overflows " + subject + "; use size_t";
     case Cause::misplaced_guard: return subject + " is never padded: put an unchanged guard first";
     case Cause::guard_defeated:
       return "the guard cannot hide padding from " + subject +

@@ -3,11 +3,9 @@
 
 #include <algorithm>
 
-#include "source/analyze/grid_stride.hpp"
 #include "source/analyze/verdict.hpp"
-#include "source/interpret/interpret.hpp"
+#include "source/interpret/advice.hpp"
 #include "source/link/part.hpp"
-#include "source/parse/queries.hpp"
 #include "source/parse/reader.hpp"
 #include "source/preprocess/compiler_macros.hpp"
 #include "source/spirv/reader.hpp"
@@ -15,15 +13,6 @@
 
 namespace ndfit::source {
 namespace {
-
-// The interpreter may visit each of a kernel's own nodes this often. Beyond that, for deep loops
-// and for calls, the kernels of a program share a reserve, of which each may take a part.
-constexpr std::size_t kStepsPerNode = 8;
-constexpr std::size_t kReservedSteps = 400000;
-constexpr std::size_t kReservedStepsPerKernel = 100000;
-
-// A program whose trees are kept for the order in memory holds about 100 bytes for each token.
-constexpr std::size_t kMaxKeptTokens = 250000;
 
 // All that a tree points into. It outlives the scan if a kernel's order in memory needs it.
 struct Parsed {
@@ -33,29 +22,6 @@ struct Parsed {
   TranslationUnit unit;
   Program program;
 };
-
-std::size_t local_mem_bytes_of(const Tree& kernel) {
-  Bytes bytes = 0;
-  for (const Node& node : kernel.nodes) {
-    const bool is_variable =
-        node.is(Syntax::declarator) && node.entity->kind == Entity::Kind::variable;
-    if (is_variable && node.qualifiers.space == AddressSpace::local && node.type->is_exact) {
-      bytes = sum(bytes, node.type->size);
-    }
-  }
-  return bytes.value_or(0);
-}
-
-std::string integer_name(const Type& type) {
-  const Type& lane = type.lane();
-  if (!lane.is(Type::Kind::integer)) return "";
-  const char* stem = lane.size == 1U   ? "char"
-                     : lane.size == 2U ? "short"
-                     : lane.size == 4U ? "int"
-                                       : "long";
-  return (lane.is_unsigned ? "u" : "") +
-         (stem + (&lane != &type ? std::to_string(type.scalars) : ""));
-}
 
 class Scanner {
  public:
@@ -91,12 +57,9 @@ class Scanner {
     ProgramScan result;
     result.functions.reserve(program_.functions.size());
     for (const Function& function : program_.functions) {
-      KernelScan& kernel =
-          result.functions.emplace_back(judge(function, unit_, program_, summaries_, *graph_));
-      if (kernel.is_kernel && !function.definitions.empty()) {
-        add_advice(*function.definitions.front(), kernel);
-      }
+      result.functions.push_back(judge(function, unit_, program_, summaries_, *graph_));
     }
+    add_advice(unit_, program_, *graph_, parsed_, result.functions);
     twin_obstacles.allow_twins(preprocessor_.macros(), program_, summaries_, *graph_,
                                result.functions);
     result.may_hide_pointers = summaries_.may_hide_pointers || unit_.obstacle;
@@ -128,46 +91,6 @@ class Scanner {
     unit_.give_up({Cause::not_understood, "the program", input_.path, 1});
   }
 
-  void add_advice(const Tree& tree, KernelScan& kernel) {
-    const std::size_t borrowed = std::min(reserve_, kReservedStepsPerKernel);
-    const std::size_t steps = kStepsPerNode * tree.nodes.size() + borrowed;
-    Budget budget(steps);
-    Behaviour behaviour = interpret(tree, unit_, program_, budget);
-    reserve_ -= borrowed - std::min(borrowed, budget.left());
-
-    kernel.work = behaviour.work;
-    if (behaviour.divergence) kernel.warnings.push_back(*behaviour.divergence);
-    kernel.id_limits = std::move(behaviour.id_limits);
-    kernel.required_local = required_local(tree);
-    kernel.local_mem_bytes = local_mem_bytes_of(tree);
-    kernel.grid_stride_line = find_grid_stride_loop(tree);
-    const bool may_be_reshaped = !kernel.safety.sees_groups || kernel.safety.guarded_dims != 0;
-    if (may_be_reshaped && behaviour.order_arguments.any() &&
-        unit_.token_count() <= kMaxKeptTokens) {
-      kernel.memory_order = memory_order(tree, behaviour.order_arguments, steps);
-    }
-  }
-
-  std::shared_ptr<MemoryOrder> memory_order(const Tree& kernel, ArgumentSet deciding,
-                                            std::size_t steps) const {
-    auto order = std::make_shared<MemoryOrder>();
-    for (const Node* parameter : parameters_of(kernel)) {
-      const std::size_t position = order->parameters.size();
-      order->parameters.push_back(
-          {std::string(parameter->token().text), position < deciding.size() && deciding[position],
-           integer_name(*parameter->type), parameter->type->size.value_or(0)});
-    }
-    order->work_with = [parsed = parsed_, &kernel, deciding,
-                        steps](std::vector<std::string> values) {
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (i >= deciding.size() || !deciding[i]) values[i].clear();
-      }
-      Budget budget(steps);
-      return interpret(kernel, parsed->unit, parsed->program, budget, values).work;
-    };
-    return order;
-  }
-
   const Input& input_;
   const bool is_part_;
   const std::shared_ptr<Parsed> parsed_ = std::make_shared<Parsed>(input_);
@@ -177,7 +100,6 @@ class Scanner {
   Preprocessor preprocessor_{unit_, digest_};
   Summaries summaries_;
   std::optional<CallGraph> graph_;
-  std::size_t reserve_ = kReservedSteps;
 };
 
 }  // namespace

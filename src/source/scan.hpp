@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -27,6 +28,10 @@ inline constexpr unsigned kMaxConfigurations = 256;
 /// Macros may expand to about this many tokens, and to kStepsPerByte more for each byte of source.
 inline constexpr std::size_t kBaseSteps = 6000000;
 inline constexpr std::size_t kStepsPerByte = 4;
+
+/// A set of a function's parameters, by position. Of later ones nothing is known.
+inline constexpr std::size_t kMaxFollowedParameters = 64;
+using ParameterSet = std::bitset<kMaxFollowedParameters>;
 
 enum class Cause : std::uint8_t {
   // The causes of a verdict.
@@ -55,6 +60,7 @@ enum class Cause : std::uint8_t {
   unknown_option,
   // The causes of a warning.
   return_before_barrier,
+  return_before_collective,
   divergent_barrier,
   narrow_id,
   misplaced_guard,
@@ -104,15 +110,20 @@ struct IdLimit {
 struct MemoryOrder {
   struct Parameter {
     std::string name;
-    bool decides = false;
     std::string integer_type;  ///< Such as "uint2". Empty for any other type.
     std::size_t bytes = 0;
   };
 
+  struct Result {
+    model::Work work;
+    ParameterSet missing;  ///< Those whose values could still settle the order.
+  };
+
   std::vector<Parameter> parameters;
+  ParameterSet deciding;
   /// Takes the bytes of each argument, by position, and reads only those that decide. It may be
   /// called from any thread, and needs a stack as large as the scan does.
-  std::function<model::Work(const std::vector<std::string>& values)> work_with;
+  std::function<Result(const std::vector<std::string>& values)> with;
 };
 
 struct KernelScan {
@@ -121,9 +132,10 @@ struct KernelScan {
   model::Safety safety;
   model::Work work;
   std::shared_ptr<const MemoryOrder> memory_order;  ///< Null if no argument could improve `work`.
-  /// These two are for the advisor. A launch asks the driver.
+  /// These three are for the advisor. A launch asks the driver.
   Extent required_local{0, 0, 0};
   std::size_t local_mem_bytes = 0;  ///< Of the variables that it declares.
+  bool takes_local_memory = false;
   RangeIndex range_index;
   /// For each parameter, whether it is certain to be a half, float or double, or a vector of them,
   /// that is passed by value. It is empty where the parameters are not known.
@@ -132,7 +144,7 @@ struct KernelScan {
   std::vector<ArgumentAccess> accesses;
   bool polls = false;  ///< It reaches Feature::polls, so a loop that calls it may wait.
   Finding reason;
-  /// If one of these limits its verdict: the names of values and types that its program lacks, as
+  /// If one of these limits its verdict: the names that its program lacks, as
   /// it would the macros that its build is given.
   std::vector<std::string> undeclared_names;
   twin::Signature signature;   ///< Set if `safety` allows a twin of any form.
@@ -165,6 +177,8 @@ struct Input {
   std::string driver{};
   /// The extensions that every device of the program lists.
   std::vector<std::string> extensions{};
+  /// Then it spares the work that only `check` and `advise` have a use for.
+  bool serves_launches = false;
 };
 
 /// Takes time in proportion to the size of the source.

@@ -43,6 +43,7 @@ std::vector<std::string> extension_macros_of(const Input& input, const BuildOpti
 TranslationUnit::TranslationUnit(const Input& input, const BuildOptions& build_options)
     : options(build_options),
       driver(input.driver),
+      serves_launches(input.serves_launches),
       extension_macros(extension_macros_of(input, build_options)),
       read_file_(input.read_file) {
   if (input.text.empty()) give_up({Cause::no_source, "", input.path});

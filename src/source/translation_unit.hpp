@@ -70,6 +70,7 @@ class TranslationUnit {
 
   const BuildOptions& options;
   const std::string driver;
+  const bool serves_launches;  ///< See Input.
   /// The extensions whose macros this build is certain to have, each with a value other than zero.
   const std::vector<std::string> extension_macros;
   Budget budget;

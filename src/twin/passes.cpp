@@ -114,6 +114,7 @@ class Proof {
     // The twin adds a declarator of the same type.
     require(!start.is(Syntax::declaration) ||
             (start.has_children() && start.last().is(Syntax::declarator)));
+    for (const Token& token : start.tokens()) require(!token.is("__auto_type"));
     for (const Node& part : start.subtree()) {
       require(!part.is(Syntax::declarator) || part.type->is(Type::Kind::integer));
     }
@@ -158,13 +159,15 @@ class Proof {
     return text;
   }
 
-  // The twin computes it even where the loop makes no pass, so it must not divide.
+  // The twin computes it on another line, and even where the loop makes no pass. So it must not
+  // divide, declare a type or hold __LINE__.
   std::string stride_of(const LoopStep& step) const {
     require_no_memory(*step.stride, Effects::none);
     require(step.stride->type->is(Type::Kind::integer));
     for (const Node& node : step.stride->subtree()) {
-      require(node.entity != step.index->entity && !node.token().is("/") && !node.token().is("%"));
+      require(node.entity != step.index->entity && !node.is(Syntax::built_in_constant));
     }
+    for (const Token& token : step.stride->tokens()) require(!lists("/ % {", token.text));
     return spelling_of(*step.stride);
   }
 

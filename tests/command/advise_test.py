@@ -56,7 +56,10 @@ class Advise(CommandTest):
         self.write("k.cl", "kernel void k(global int* a) { local int t[N]; *a = t[*a]; }")
         command = ("advise", "2^20", "-l", "256", "-d", "gtx-1080", "-f", "k.cl")
         self.assertEqual(self.json(*command, "-DN=8192")["given"]["groups_per_unit"], 3)
-        self.assert_refuses("65536 bytes of local memory", *command, "-DN=16384")
+        advice = self.ndfit(*command, "-d", "avx2", "-DN=16384", "--json", status=1)
+        too_small, enough = json.loads(advice.stdout)
+        self.assertIn("65536 bytes of local memory", too_small["problem"]["message"])
+        self.assertNotIn("problem", enough)
 
     def test_an_id_that_outgrows_its_type_draws_a_warning(self):
         self.write("k.cl", "kernel void k(global char* a) { int i = get_global_id(0); a[i] = 1; }")

@@ -1,5 +1,7 @@
 """What `check` and `advise` say of sources whose verdict takes a preprocessor to find."""
 
+import pathlib
+
 from support import SAXPY, CommandTest
 
 NVIDIA_ONLY = """kernel void k(global uint* n) {
@@ -26,6 +28,13 @@ class Check(CommandTest):
         self.assertIn("add -D T=... -D VALUE=... -D OFFSET=...", self.ndfit("check", "k.cl").stdout)
         self.assertEqual(self.json("check", "k.cl", "-DT=int")["kernels"][0]["undeclared"],
                          ["VALUE", "OFFSET"])
+
+    def test_the_exercise_of_lesson_3_draws_a_warning(self):
+        lesson = pathlib.Path(__file__).parents[2] / "samples/3_barriers.cpp"
+        self.ndfit("check", "--werror", str(lesson))
+        mask = "NDFIT_MASK_1D(inside);"
+        self.write("l.cpp", lesson.read_text().replace(mask, mask + " if (!inside) return;"))
+        self.assertIn("can hang", self.ndfit("check", "--werror", "l.cpp", status=1).stdout)
 
     def test_each_argument_is_said_to_be_read_or_written(self):
         (kernel,) = self.kernels("kernel void k(int n, global int* a, global int* b) { *a = b[n]; }")

@@ -48,7 +48,8 @@ class Readme(CommandTest):
             self.execute("sh", "-c", command)
 
     def test_ci_runs_the_other_commands(self):
-        script = (ROOT / ".ci/run").read_text().splitlines()
+        script = [line.strip().removeprefix("stage ")
+                  for line in (ROOT / ".ci/run").read_text().splitlines()]
         for line in lines_of("sh"):
             if not line.startswith("ndfit "):
                 self.assertIn(line, script)

@@ -24,7 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const auto& parameter : kernel.memory_order->parameters) {
       values.push_back(text.substr(std::min(values.size(), text.size()), parameter.bytes));
     }
-    kernel.memory_order->work_with(values);
+    kernel.memory_order->with(values);
   }
 
   // Nothing that follows a kernel can hide what it uses. Options could, as they come before it.

@@ -76,6 +76,23 @@ BOOST_AUTO_TEST_CASE(a_result_does_not_serve_arguments_that_may_give_another_ord
   BOOST_TEST(!serves(nullptr), "the library cannot see arguments");
 }
 
+BOOST_AUTO_TEST_CASE(a_result_for_rows_does_not_serve_arguments_that_are_known_to_give_columns) {
+  const model::Device device = gpu();
+  const model::Strides columns{model::Stride::far, model::Stride::unit, model::Stride::none};
+  model::Kernel kernel = with_accesses(Verdict::splittable, columns, columns);
+  const Range range(2048, 2048);
+  planner::TunedShapes results{{{range, {256, 1, 1}}}};
+  results.shapes[0].conditions = planner::Conditions::of({{1, 2048}, 2});
+  const planner::Integers transposed{{2048, 1}, 2};
+  const auto serves = [&] {
+    const planner::Match match = results.match(range, {}, &transposed);
+    return planner::plan_of_result({device, kernel, range}, match, false).has_value();
+  };
+  BOOST_TEST(serves(), "an order that no argument decides is the same in every launch");
+  kernel.work.has_order_from_arguments = true;
+  BOOST_TEST(!serves());
+}
+
 BOOST_AUTO_TEST_CASE(a_flag_holds_only_for_its_measured_values_and_a_counter_for_any) {
   const auto word = [](std::int32_t value) { return planner::Integers{{value}, 1}; };
   auto conditions = planner::Conditions::of(word(1));

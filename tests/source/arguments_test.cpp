@@ -85,6 +85,7 @@ BOOST_AUTO_TEST_CASE(no_way_of_writing_is_missed) {
            "global int* p = ((global S*)b)[1].v; *p = 0;",
            "(*(global int(*)[4])b)[1] = 0;",
            "global struct { union { int i; float f; }; }* p = (global void*)b; p->i = 1;",
+           "n = __builtin_offsetof(S, v[b[0]++]);",
            "atomic_inc(b);",
            "frexp(1.0f, b);",
            "vstore2((int2)0, 0, b);",
@@ -113,6 +114,15 @@ BOOST_AUTO_TEST_CASE(a_pointer_may_be_loaded_or_made_from_a_number) {
            "#define P global int*\nstruct V { P p; }; kernel void k(struct V v) { v.p[0] = 1; }",
            "kernel void k(ulong address) { *(global int*)address = 1; }",
            "kernel void k(global ulong* a) { ((global int*)(a[0]))[1] = 1; }",
+           "kernel void k(ulong a) { global char* p = (global char*)0 + a; *p = 1; }",
+           "kernel void k(ulong a) { global char* p = NULL; p += a; *p = 1; }",
+           "kernel void k(ulong a, global char* p) { (a ? 0 : p)[a] = 1; }",
+           "kernel void k(ulong a) { __builtin_astype(a, global char*)[0] = 1; }",
+           "void f(global char* p, long n) { p[n] = 1; } kernel void k(long a) { f(0, a); }",
+           "global char* f(void) { return 0; } kernel void k(long a) { f()[a] = 1; }",
+           "global int* constant p = (global int*)0x7f0000001000; kernel void k(void) { *p = 1; }",
+           ("typedef struct S T __attribute__((aligned(8))); struct S { global char* p; };"
+            "kernel void k(global T* s) { *s->p = 1; }"),
            "kernel void k(global size_t* a) { ((global int*)*a)[1] = 1; }",
            "#define AT(x) ((global int*)x)\nkernel void k(long n) { AT(n)[1] = 1; }",
        }) {
@@ -123,6 +133,8 @@ BOOST_AUTO_TEST_CASE(a_pointer_may_be_loaded_or_made_from_a_number) {
 BOOST_AUTO_TEST_CASE(another_view_of_an_argument_hides_nothing) {
   for (const char* text : {
            "kernel void k(global float* a, long n) { a[n * 2] *= 2; }",
+           "kernel void k(global int* a, long n) { if (a != NULL && a != (global int*)0) a[n] = 1; "
+           "}",
            "kernel void k(global uchar* a, long n) { *(global int*)(a + n) = 1; }",
            "kernel void k(global int* a, long n) { *(global int*)((global char*)a + n) = 1; }",
            "struct V { int a; }; void f(global struct V* v, long n) { *(global int*)&v[n] = 1; }",

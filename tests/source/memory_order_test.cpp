@@ -50,7 +50,7 @@ std::string bytes_of(const std::vector<int>& values) {
 // Those of each access pattern, once the arguments are known.
 std::string strides_with(const source::KernelScan& kernel, const std::vector<std::string>& values) {
   std::string text;
-  for (const model::Access& access : kernel.memory_order->work_with(values).accesses) {
+  for (const model::Access& access : kernel.memory_order->with(values).work.accesses) {
     if (access.count != 0) text += letters_of(access) + ' ';
   }
   return text;
@@ -248,14 +248,18 @@ BOOST_AUTO_TEST_CASE(strides_may_come_in_a_vector_or_a_struct) {
       "kernel void k(View in, int n, int2 out, global int* a) {" +
       kIds + "if (x < n) a[x * out.x + y * out.y + n] = a[x * in.steps[0] + y * in.steps[1]]; }");
   BOOST_TEST_REQUIRE(kernel.memory_order);
-  std::string deciding;
-  for (const auto& parameter : kernel.memory_order->parameters) {
-    if (parameter.decides) deciding += parameter.name + ':' + parameter.integer_type + ' ';
-  }
-  BOOST_TEST(deciding == "in: out:int2 ");
+  BOOST_TEST((kernel.memory_order->deciding == 0b101));
+  BOOST_TEST(kernel.memory_order->parameters[2].integer_type == "int2");
   BOOST_TEST(strides_with(kernel, {bytes_of({0, 1, 800}), "", bytes_of({800, 1})}) == "uf fu ");
   // A value of the wrong size says nothing.
   BOOST_TEST(strides_with(kernel, {bytes_of({1, 800}), "", bytes_of({800, 1})}) == "?? fu ");
+}
+
+BOOST_AUTO_TEST_CASE(a_flag_that_chooses_between_evident_orders_is_all_that_is_needed) {
+  const auto kernel = scan_k("kernel void k(int w, int h, int c, global int* a) {" + kIds +
+                             "a[c ? x * h + y : y * w + x] = 0; }");
+  BOOST_TEST_REQUIRE(kernel.memory_order);
+  BOOST_TEST((kernel.memory_order->deciding == 0b100));
 }
 
 BOOST_AUTO_TEST_CASE(no_values_are_asked_for_that_could_not_help) {

@@ -45,6 +45,7 @@ BOOST_AUTO_TEST_CASE(an_array_of_8_kib_is_found_however_it_is_spelt) {
        "real t[1024];"},
       {"#ifdef cl_khr_fp16\n#define N 1\n#else\n#define N 2048\n#endif", "int t[N];"},
       {"typedef char t;", "{ typedef int t; t u[2048]; } t v;"},
+      {"", "char t[] __attribute__((aligned(8192))) = {1, 2};"},
       {"", "int t[2048]; a[0] = get_global_size(0);"},
   };
   for (const Case& source : cases) {
@@ -139,6 +140,8 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_bounded_has_no_bound) {
       {"", "int t[w];"},
       {"", "int t[__OPENCL_VERSION__];"},
       {"", "int t[1 << 30][1 << 30][1 << 30];"},
+      {"", "char t[sizeof(1.0L) * 1000];"},
+      {"", "char name[] = {__FILE__}; char t[sizeof name * 1000];"},
       {"", "elsewhere();"},
   };
   for (const Case& source : cases) BOOST_TEST(!private_bytes_of(source), source.body);

@@ -148,6 +148,18 @@ BOOST_AUTO_TEST_CASE(passes_do_not_depend_on_how_the_loop_is_spelt) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(passes_need_a_header_that_means_the_same_when_the_twin_has_added_to_it) {
+  for (const char* loop : {
+           "for (int i = 0; i < w; i += get_global_size(0) * (int)__LINE__) a[i] = 1;",
+           "for (int i = 0; i < w; i += get_global_size(0) * sizeof(struct s { int n; })) a[i] = "
+           "1;",
+           "size_t i = 0; for (__auto_type n = w; i < n; i += get_global_size(0)) a[i] = 1;",
+       }) {
+    const model::Safety safety = scan_k(k_with(loop)).safety;
+    BOOST_TEST((safety.allows_twin && !safety.allows_passes), loop);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

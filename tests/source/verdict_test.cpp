@@ -34,6 +34,9 @@ BOOST_AUTO_TEST_CASE(each_built_in_gives_its_verdict) {
       {"asm(\"mov.u32 %0, %%tid.x;\" : \"=r\"(w));", Verdict::group_dependent},
       {"a[0] = __builtin_amdgcn_workitem_id_x();", Verdict::group_dependent},
       {"size_t _Z12get_local_idj(uint); a[0] = _Z12get_local_idj(0);", Verdict::group_dependent},
+      {"a[0] = __builtin_offsetof(struct { int v[9]; }, v[get_local_id(0)]);",
+       Verdict::group_dependent},
+      {"typedef uchar uint;", Verdict::unknown},
       {"extern size_t id;", Verdict::unknown},
       {"enqueue_kernel(q, f, r, ^{});", Verdict::unknown},
   };
@@ -125,7 +128,8 @@ BOOST_AUTO_TEST_CASE(extensions_of_c_that_work_within_one_item_are_understood) {
 
 BOOST_AUTO_TEST_CASE(a_pragma_that_compilers_do_not_know_is_ignored) {
   for (const std::string pragma :
-       {"\n#pragma promote_to_registers\n", "_Pragma(\"acme hot(3)\")"}) {
+       {"\n#pragma promote_to_registers\n", "\n#pragma GCC target(\"avx2\")\n",
+        "_Pragma(\"acme hot(3)\")"}) {
     BOOST_TEST(verdict_of(pragma + k_with(pragma + "int t[4];")) == Verdict::splittable, pragma);
   }
 }
@@ -147,8 +151,9 @@ BOOST_AUTO_TEST_CASE(a_barrier_settles_the_verdict_but_allows_no_more_than_unkno
 }
 
 BOOST_AUTO_TEST_CASE(every_name_that_the_build_must_give_is_listed) {
-  BOOST_TEST(scan_k("kernel void k(global T* a) { a[N] = VALUE + N; f(); }").undeclared_names ==
-             (std::vector<std::string>{"T", "N", "VALUE"}));
+  BOOST_TEST(
+      scan_k("kernel void k(global T* a) { U* p = a; a[N] = F(VALUE) + N; }").undeclared_names ==
+      (std::vector<std::string>{"T", "U", "N", "VALUE", "F"}));
 }
 
 BOOST_AUTO_TEST_CASE(an_inferred_type_has_the_size_of_its_initializer) {

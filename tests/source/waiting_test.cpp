@@ -74,6 +74,12 @@ BOOST_AUTO_TEST_CASE(a_volatile_read_is_found_however_it_is_spelt) {
       {record, "global s* p = 0; while (!p[n].flag);"},
       {record, "global s* p = 0; s t; do t = *p; while (!((int*)&t)[1]);"},
       {"struct s { volatile global int* p; };", "struct s t = {a}; while (!*t.p);"},
+      {"", "while (!(*(volatile global int __attribute__((ext_vector_type(2)))*)a).x);"},
+      {"#define O __attribute__((overloadable))\nvolatile global int* O f(global int* p) { return "
+       "p; }"
+       "volatile global uint* O f(global uint* p) { return p; }",
+       "__auto_type p = f(a); while (!*p);"},
+      {"", "do { if (*v) break; } while (sizeof(size_t) == 4);"},
       {"volatile global int* f(global int* p) { return p; }", "while (!*f(a));"},
       {"#ifdef cl_khr_fp16\n#define V volatile\n#else\n#define V\n#endif",
        "V global int* p = a; while (!*p);"},

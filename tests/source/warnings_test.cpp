@@ -118,8 +118,10 @@ BOOST_AUTO_TEST_CASE(a_barrier_that_only_some_reach_draws_a_warning) {
   for (const char* body : {
            "if (w) barrier(0);",
            "sync_if(w);",
-           "for (int s = get_local_size(0); s > 0; s /= 2) { if (i < s) a[i] += a[s]; barrier(0); "
-           "}",
+           "for (int s = w; s > 0; s /= 2) { if (i < s) a[i] += a[s]; barrier(0); }",
+           "for (int j = 4 * i; j < 4 * i + 4; ++j) barrier(0);",
+           "for (global int* p = a + i; p != a + i + w; ++p) barrier(0);",
+           "if (i >= get_global_size(0)) return; barrier(0);",
            "int j; for (j = i; j < w; j += 64) a[j] = 0; for (j = 0; j < h; ++j) barrier(0);",
            "while (w--) { barrier(0); if (a[i]) continue; a[i] = 1; }",
            "while (w--) { switch (i) { case 1: break; } barrier(0); }",
@@ -139,6 +141,10 @@ BOOST_AUTO_TEST_CASE(a_required_size_says_which_ids_a_group_shares) {
   BOOST_TEST(with_size("8 * 8, 1, 1", "get_global_id(2) >= w") == "");
   BOOST_TEST(with_size("64, 1, 2", "get_global_id(2) >= w") == "return");
   BOOST_TEST(with_size("64, 1, 1", "i / 64 >= w") == "");
+  BOOST_TEST(with_size("64, 1, 1", "(i & ~63) >= w") == "");
+  BOOST_TEST(with_size("64, 1, 1", "i + 128 >= 256") == "");
+  BOOST_TEST(with_size("64, 1, 1", "i > 256") == "return");
+  BOOST_TEST(with_size("SIZE, 1, 1", "get_global_id(1) >= w") == "");
   BOOST_TEST(with_size("64, 1, 1", "i >> 5 >= w") == "return");
 }
 
@@ -148,19 +154,46 @@ BOOST_AUTO_TEST_CASE(a_sub_group_needs_only_its_own_work_items) {
   BOOST_TEST(warned_of("if (i / get_sub_group_size() >= w) return;" + reduce) == "");
   BOOST_TEST(warned_of("if (sub_group_any(i)) return;" + reduce) == "");
   BOOST_TEST(warned_of("if (i) a[0] = sub_group_non_uniform_reduce_add(i);") == "");
-  BOOST_TEST(warned_of("if (get_sub_group_local_id() >= w) return;" + reduce) == "return");
+  BOOST_TEST(warned_of("if (get_sub_group_local_id() >= w) return;" + reduce) ==
+             "sub_group_reduce_add");
+  BOOST_TEST(warned_of("if (i < get_sub_group_size())" + reduce) == "");
+  BOOST_TEST(warned_of("if (i / 16 >= w) return;" + reduce,
+                       "__attribute__((intel_reqd_sub_group_size(16)))") == "");
   BOOST_TEST(warned_of("if (sub_group_any(i)) return; barrier(0);") == "return");
+}
+
+BOOST_AUTO_TEST_CASE(what_only_some_compilers_see_is_checked_too) {
+  const std::string guarded = "\n#ifdef cl_khr_subgroups\nif (i < w) barrier(0);\n#endif\n";
+  BOOST_TEST(warned_of(guarded) == "barrier");
+  BOOST_TEST(warned_of("f(i, w);", "void f(int i, int w) {" + guarded + "}") == "barrier");
+}
+
+BOOST_AUTO_TEST_CASE(calls_that_are_too_many_to_follow_do_not_hide_what_comes_after_them) {
+  std::string helpers = "int f0(int x) { return x + 1; } void sync(void) { barrier(0); }";
+  for (int level = 1; level <= 20; ++level) {
+    const std::string inner = "f" + std::to_string(level - 1);
+    helpers +=
+        "int f" + std::to_string(level) + "(int x) { return " + inner + "(" + inner + "(x)); }";
+  }
+  BOOST_TEST(warned_of("a[i] = f20(i); if (i >= w) return; sync();", helpers) == "return");
 }
 
 BOOST_AUTO_TEST_CASE(an_id_in_a_narrow_type_limits_the_range) {
   const auto limit_of = [](const std::string& body) {
     const auto limits =
-        scan_k("uint id(void) { return get_global_id(0); }" + k_with(body)).id_limits;
+        scan_k("uint id(void) { return get_global_id(0); } void f(int i) {}" + k_with(body))
+            .id_limits;
     return limits.empty() ? 0 : limits.back().items;
   };
   BOOST_TEST(limit_of("int i = get_global_id(0);") == 1ULL << 31);
   BOOST_TEST(limit_of("a[id()] = 0;") == 1ULL << 32);
   BOOST_TEST(limit_of("int i; i = get_global_id(0) + 1; a[4 * i] = 0;") == 1ULL << 29);
+  BOOST_TEST(limit_of("int i = get_group_id(0) * get_local_size(0) + get_local_id(0);") ==
+             1ULL << 31);
+  BOOST_TEST(limit_of("f(get_global_id(0));") == 1ULL << 31);
+  BOOST_TEST(limit_of("ushort i = get_global_id(0);") == 1ULL << 16);
+  BOOST_TEST(limit_of("int i = get_global_id(0) - get_group_id(0) * get_local_size(0);") == 0);
+  BOOST_TEST(limit_of("size_t i = get_global_id(0); f(min(i, (size_t)9)); if (i < 9) f(i);") == 0);
   BOOST_TEST(limit_of("size_t i = get_global_id(0); a[4 * i] = get_local_id(0);") == 0);
   BOOST_TEST(limit_of("uint hash = get_global_id(0) * 2654435761;") == 0);
 }

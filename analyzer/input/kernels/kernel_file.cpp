@@ -11,6 +11,7 @@
 #include "input/installation.hpp"
 #include "runtime/program_scan.hpp"
 #include "runtime/settings.hpp"
+#include "source/embedded.hpp"
 #include "source/spirv/reader.hpp"
 #include "source/word_list.hpp"
 #include "text/strings.hpp"
@@ -37,6 +38,13 @@ std::string include_option(const std::string& folder) {
 bool is_named_as_host_source(const std::string& path) {
   return source::lists(".c .cc .cpp .cxx .hh .hpp .hxx .m .mm",
                        lower_case(std::filesystem::path(path).extension()));
+}
+
+bool lacks_guard(const source::ProgramScan& scan) {
+  return std::any_of(
+      scan.functions.begin(), scan.functions.end(), [](const source::KernelScan& kernel) {
+        return kernel.safety.verdict == Verdict::unknown && kernel.reason.subject == "NDFIT_RANGE";
+      });
 }
 
 // The user may say with -D what the host program puts into a gap. A macro would not do that job,
@@ -143,8 +151,14 @@ void KernelFile::scan_for(std::string_view driver) {
       source::split_options(options_ + (driver.empty() ? "" : runtime::drivers_build_options()));
   for (const std::string& folder : include_dirs_) words.push_back("-I" + folder);
   for (Program& program : programs_) {
-    program.scan =
-        source::scan({program.text, path_, words, runtime::read_source_file, std::string(driver)});
+    source::Input input{program.text, path_, words, runtime::read_source_file, std::string(driver)};
+    program.scan = source::scan(input);
+    // A program may put the guard's text before its own, as the lessons do.
+    if (lacks_guard(program.scan)) {
+      input.options.insert(input.options.end(),
+                           {"-include", std::string(source::kGuardIncludeName)});
+      program.scan = source::scan(input);
+    }
     if (program.embedded) {
       translate(program.scan, *program.embedded, path_);
     } else if (is_named_as_host_source(path_) && line_of_first_kernel(program.text) == 0) {

@@ -23,6 +23,15 @@ bool has_unknown_strides(const Work& work) {
   });
 }
 
+std::string contiguous_dims(const Work& work) {
+  std::string letters;
+  for (unsigned d = 0; d < 3; ++d) {
+    const auto is_unit = [&](const Access& access) { return access.strides[d] == Stride::unit; };
+    if (std::any_of(work.accesses.begin(), work.accesses.end(), is_unit)) letters += "xyz"[d];
+  }
+  return letters;
+}
+
 Kernel contiguous_along(Kernel kernel, unsigned dim) {
   for (Access& access : kernel.work.accesses) {
     Strides& strides = access.strides;

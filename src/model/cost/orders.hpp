@@ -1,11 +1,16 @@
 // The orders in which a kernel may walk memory, where the scan could not follow its ids.
 #pragma once
 
+#include <string>
+
 #include "model/kernel.hpp"
 
 namespace ndfit::model {
 
 bool has_unknown_strides(const Work& work);
+
+/// A letter for each dimension along which some access is contiguous, such as "x" or "xy".
+std::string contiguous_dims(const Work& work);
 
 /// The kernel as it would be if its unknown strides made `dim` the contiguous dimension.
 Kernel contiguous_along(Kernel kernel, unsigned dim);

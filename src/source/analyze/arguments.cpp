@@ -1,6 +1,5 @@
 #include "source/analyze/arguments.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "source/parse/queries.hpp"
@@ -181,26 +180,10 @@ class PointerFlow {
   bool must_repeat_ = false;
 };
 
-bool makes_pointer_of_number(const Node& node) {
-  const bool converts = node.is(Syntax::cast) ||
-                        (node.is(Syntax::assignment) && node.token().is("=")) ||
-                        (node.is(Syntax::declarator) && initializer_of(node) != nullptr);
-  if (!converts || !node.type->is(Kind::pointer)) return false;
-  const Node& given = node.last();
-  return !given.type->is_address() && !given.token().is("NULL") && !given.token().is("0");
-}
-
 }  // namespace
 
 ArgumentUse argument_use_of(const Tree& function, const TranslationUnit& unit) {
   return PointerFlow(function, unit).run();
-}
-
-bool may_hide_pointers(const Tree& function) {
-  return std::any_of(function.nodes.begin(), function.nodes.end(), [](const Node& node) {
-    const Type& stored = node.type->is(Kind::pointer) ? *node.type->element : *node.type;
-    return stored.holds_pointer || makes_pointer_of_number(node);
-  });
 }
 
 }  // namespace ndfit::source

@@ -37,7 +37,7 @@ CallGraph::CallGraph(TranslationUnit& unit, const Program& program, Summaries& s
                      bool is_part)
     : unit_(unit),
       program_(program),
-      summaries_(summaries.of_trees),
+      all_(summaries),
       is_part_(is_part),
       vertices_(summaries_.size() + program.functions.size()) {
   for (const Function& function : program.functions) {
@@ -120,6 +120,7 @@ void CallGraph::check_call(Summary& caller, const Call& call, const Function* ca
   } else if (is_part_ && caller.has_body && callee != nullptr && callee->defined.empty()) {
     left_to_linker_.insert(call.name.symbol);
   } else if (!is_defined && !lacks_only_usual_compiler(caller, call, callee)) {
+    if (callee == nullptr) all_.note_undeclared(call.name.text);
     caller.note(Feature::opaque, call.name,
                 callee != nullptr ? Cause::undefined_function : Cause::undeclared_name);
   }

@@ -53,7 +53,7 @@ class CallGraph {
   }
 
   /// What it does to the memory of its arguments, itself or through any call.
-  const Accesses& accesses_of(const Function& function) const {
+  const ReadsAndWrites& accesses_of(const Function& function) const {
     return vertices_[vertex_of(function)].accesses;
   }
 
@@ -68,7 +68,7 @@ class CallGraph {
     std::size_t call_count = 0;
     std::vector<std::size_t> users;
     Bytes bytes;
-    Accesses accesses{ParameterSet().set(), ParameterSet().set()};
+    ReadsAndWrites accesses{ParameterSet().set(), ParameterSet().set()};
   };
 
   std::size_t vertex_of(const Function& function) const {
@@ -87,7 +87,8 @@ class CallGraph {
 
   TranslationUnit& unit_;
   const Program& program_;
-  std::deque<Summary>& summaries_;
+  Summaries& all_;
+  std::deque<Summary>& summaries_ = all_.of_trees;
   bool is_part_;
   std::unordered_set<Symbol> left_to_linker_;
   std::vector<Vertex> vertices_;

@@ -22,21 +22,15 @@ bool only_leads_to_parent(const Node& node, Family family_of_parent) {
     case Syntax::cast: return true;
     case Syntax::index: return node.type->is_address();
     case Syntax::binary: return node.type->is_address() && parent.type->is_address();
-    case Syntax::call: {
-      const bool is_first_argument =
-          !node.is_first_child() && node.subtree().begin()[-1].is_first_child();
-      return family_of_parent == Family::atomic && is_first_argument;
-    }
+    case Syntax::call:
+      return family_of_parent == Family::atomic && !node.is_first_child() &&
+             &parent.second() == &node;
     default: return false;
   }
 }
 
-bool is_volatile(const Node& node, const Program& program) {
+bool is_volatile(const Node& node, const Types& types) {
   if (node.type->leads_to_volatile) return true;
-  if (node.is(Syntax::call)) {
-    const Function* callee = program.find_function(node.token().symbol);
-    if (callee != nullptr && callee->returns_volatile) return true;
-  }
   // No other work-item can change a private number.
   if (node.is(Syntax::name) && node.entity->is_private_variable()) {
     const Type* type = node.type->is(Kind::array) ? node.type->element : node.type;
@@ -44,17 +38,17 @@ bool is_volatile(const Node& node, const Program& program) {
   }
   if (node.qualifiers.is_volatile && !node.is(Syntax::index)) return true;
 
+  // Whatever a pointer of unknown type leads to has an unknown type too.
+  const bool is_unknown_record = node.type->is(Kind::record) && node.type->record == nullptr;
+  if (node.type->is(Kind::unknown) || is_unknown_record) return types.has_volatile();
   // A copy of a record reads its volatile members without naming them.
-  if (node.type->record == nullptr) {
-    const bool may_be_record = node.type->is(Kind::unknown) || node.type->is(Kind::record);
-    return may_be_record && program.types.has_volatile_member();
-  }
-  return node.type->has_volatile_member && !node.parent()->is(Syntax::member);
+  return node.type->is(Kind::record) && node.type->has_volatile_member &&
+         !node.parent()->is(Syntax::member);
 }
 
 }  // namespace
 
-NodeMap<bool> find_polls(const Tree& tree, const TranslationUnit& unit, const Program& program) {
+NodeMap<bool> find_polls(const Tree& tree, const TranslationUnit& unit, const Types& types) {
   const auto family_of = [&](const Node& node) {
     return node.is(Syntax::call) ? unit.built_in(node.token().symbol).family : Family::other;
   };
@@ -69,7 +63,7 @@ NodeMap<bool> find_polls(const Tree& tree, const TranslationUnit& unit, const Pr
                        (is_unused[parent] && only_leads_to_parent(*node, family_of(parent)));
     const Family family = family_of(*node);
     polls[*node] = polls_even_if_unused(*node, family) ||
-                   (!is_unused[*node] && (family == Family::atomic || is_volatile(*node, program)));
+                   (!is_unused[*node] && (family == Family::atomic || is_volatile(*node, types)));
   }
   return polls;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "source/analyze/guard.hpp"
+#include "source/analyze/hidden_pointers.hpp"
 #include "source/analyze/polls.hpp"
 #include "source/analyze/private_memory.hpp"
 #include "source/parse/queries.hpp"
@@ -34,8 +35,8 @@ class UseFinder {
   UseFinder(const Tree& tree, TranslationUnit& unit, Summaries& all)
       : tree_(tree), unit_(unit), all_(all), summary_(all.of_trees.back()) {}
 
-  void run(const Program& program) {
-    const NodeMap<bool> polls = find_polls(tree_, unit_, program);
+  void run(const Types& types) {
+    const NodeMap<bool> polls = find_polls(tree_, unit_, types);
     for (const Node& node : tree_.nodes) {
       take(node);
       if (!polls[node]) continue;
@@ -90,12 +91,7 @@ class UseFinder {
   void take_undeclared(const Token& name, const BuiltIn& built_in) {
     if (built_in.feature) return summary_.note(*built_in.feature, name);
     summary_.note(Feature::opaque, name, Cause::undeclared_name);
-    std::vector<std::string>& names = all_.undeclared_names;
-    if (!tree_.is_unbuildable && names.size() < kMaxUndeclaredNames &&
-        name.text.size() <= kMaxUndeclaredLength &&
-        std::find(names.begin(), names.end(), name.text) == names.end()) {
-      names.emplace_back(name.text);
-    }
+    if (!tree_.is_unbuildable) all_.note_undeclared(name.text);
   }
 
   void take_attribute(const Token& token) {
@@ -114,6 +110,11 @@ class UseFinder {
     const Token& name = node.token();
     if (entity.is_at_file_scope && is_driver_variable(name.text)) {
       summary_.note(Feature::assembly, name);
+    }
+    // The guard's text would get that meaning too.
+    if (entity.kind == Entity::Kind::type && !entity.is_at_file_scope &&
+        unit_.built_in(name.symbol).role == Role::type) {
+      summary_.note(Feature::opaque, name, Cause::not_understood);
     }
     if (entity.kind == Entity::Kind::variable) {
       if (name.is(kRangeName)) summary_.note(Feature::foreign_range, name);
@@ -215,10 +216,19 @@ void Summary::note(Feature feature, const Token& place, Cause cause) {
   }
 }
 
+void Summaries::note_undeclared(std::string_view name) {
+  std::vector<std::string>& names = undeclared_names;
+  if (names.size() < kMaxUndeclaredNames && name.size() <= kMaxUndeclaredLength &&
+      std::find(names.begin(), names.end(), name) == names.end()) {
+    names.emplace_back(name);
+  }
+}
+
 void Summaries::add(const Tree& tree, TranslationUnit& unit, const Program& program) {
   Summary& summary = of_trees.emplace_back();
   summary.configuration = unit.configurations.current();
-  UseFinder(tree, unit, *this).run(program);
+  UseFinder(tree, unit, *this).run(program.types);
+  may_hide_pointers = may_hide_pointers || source::may_hide_pointers(tree, program);
   if (tree.function == nullptr) return;
 
   summary.has_body = true;
@@ -228,7 +238,6 @@ void Summaries::add(const Tree& tree, TranslationUnit& unit, const Program& prog
   if (summary.ends_with_range) summary.guard = leading_guard(tree);
   summary.private_bytes = private_bytes_of(tree, unit, program.types);
   summary.argument_use = argument_use_of(tree, unit);
-  may_hide_pointers = may_hide_pointers || source::may_hide_pointers(tree);
 }
 
 }  // namespace ndfit::source

@@ -47,6 +47,7 @@ struct Summary {
 /// Those of all the trees of a program, and what holds of it as a whole.
 struct Summaries {
   void add(const Tree& tree, TranslationUnit& unit, const Program& program);
+  void note_undeclared(std::string_view name);
 
   std::deque<Summary> of_trees;
   std::optional<Token> shared_variable;  ///< One that can change, and outlives a launch.

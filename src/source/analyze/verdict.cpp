@@ -27,7 +27,7 @@ std::vector<bool> common_floating_point(const Bodies& bodies) {
 }
 
 // Past the parameters of one body, all counts as read and written anyway.
-std::vector<ArgumentAccess> accesses_of(const Bodies& bodies, const Accesses& accesses) {
+std::vector<ArgumentAccess> accesses_of(const Bodies& bodies, const ReadsAndWrites& accesses) {
   std::vector<ArgumentAccess> each(
       std::min(bodies.front()->parameter_count, kMaxFollowedParameters));
   ParameterSet memory;

@@ -14,6 +14,9 @@ constexpr double kLibraryCallOperations = 20;
 constexpr std::string_view kLibraryCalls =
     "sin* cos* tan* asin* acos* atan* exp* log* pow* erf* fmod cbrt";
 
+// Such a function may do no more than wrap a barrier or an id.
+constexpr std::size_t kNodesOfAShortCall = 64;
+
 // An image is taken for rows of pixels. These stand for its real sizes, which need only keep
 // their order: x is the contiguous coordinate, and the others are far.
 constexpr std::array<std::int64_t, 3> kImageStepBytes{4, 1 << 14, 1 << 26};
@@ -22,7 +25,7 @@ constexpr std::array<std::int64_t, 3> kImageStepBytes{4, 1 << 14, 1 << 26};
 Scalar id_along(unsigned dim, bool is_global) {
   Scalar id;
   id.steps[dim] = {Step::Kind::constant, /*is_exact=*/true, is_global, /*factors=*/0, /*length=*/1};
-  id.query = {Query::Kind::id, static_cast<std::uint8_t>(dim)};
+  id.alignment = {Alignment::Kind::id, static_cast<std::uint8_t>(dim)};
   return id;
 }
 
@@ -42,11 +45,13 @@ Scalar queried(std::string_view name, const Scalar& argument) {
   }
   if (name == "get_sub_group_id") return unknown_in(Ids().set(kSubGroupId));
   if (name == "get_sub_group_size" || name == "get_max_sub_group_size") {
-    answer.query.kind = Query::Kind::sub_group_size;
+    answer.alignment.kind = Alignment::Kind::sub_group_size;
   } else if (starts_with(name, "get_sub_group")) {
     return unknown_in(kAllDims);
-  } else if (has_dim && (name == "get_local_size" || name == "get_enqueued_local_size")) {
-    answer.query = {Query::Kind::local_size, static_cast<std::uint8_t>(*dim)};
+  } else if (has_dim && lists("get_local_size get_enqueued_local_size get_global_size", name)) {
+    answer.alignment = {Alignment::Kind::group_size, static_cast<std::uint8_t>(*dim)};
+  } else if (has_dim && name == "get_group_id") {
+    answer.alignment = {Alignment::Kind::group_id, static_cast<std::uint8_t>(*dim)};
   }
   return answer;
 }
@@ -123,7 +128,7 @@ Value Interpreter::call(const Node& node) {
     case Family::image_write: return image_access(node, arguments, /*is_store=*/true);
     case Family::atomic: {
       // Its result differs between work-items even where they share the address.
-      const Type& address = *node.first().next()->type;
+      const Type& address = *node.second().type;
       Value result{unknown_in(kAllDims)};
       if (address.is_address()) store(pointee(scalar_of(arguments[0]), *address.element), result);
       return result;
@@ -139,13 +144,20 @@ Value Interpreter::call_own(const Function& function, const Node& node,
                             const std::vector<Value>& arguments) {
   const Variables::Mark start = variables_.mark();
   std::optional<Value> result;
-  for (const Tree* overload : function.definitions) {
+  for (const std::vector<const Tree*>& trees : function.definitions) {
     budget_.spend();
+    const Tree* overload = trees[launch_.configuration % trees.size()];
     if (overload->parameter_count != arguments.size()) continue;
+    if (budget_.left() < steps_for_the_kernel_ &&
+        (frame_.caller->caller != nullptr || overload->nodes.size() > kNodesOfAShortCall)) {
+      lose_track();
+      continue;
+    }
     const std::vector<const Node*> parameters = parameters_of(*overload);
     std::vector<Value> given;
     for (const Node& argument : arguments_of(node)) {
       const std::size_t position = given.size();
+      check_id_fits(arguments[position], argument, *parameters[position]->type);
       given.push_back(converted(arguments[position], *argument.type, *parameters[position]->type));
     }
     const Value own = enter(*overload, given);
@@ -193,7 +205,7 @@ Value Interpreter::vector_access(const Node& node, const std::vector<Value>& arg
 Value Interpreter::image_access(const Node& node, const std::vector<Value>& arguments,
                                 bool is_store) {
   if (arguments.size() < 2) return unfollowed_call(node, arguments);
-  const Node& second = *node.first().next()->next();
+  const Node& second = *node.second().next();
   const bool has_sampler = !is_store && arguments.size() > 2 && !second.type->is(Kind::vector);
   const Value& at = arguments[has_sampler ? 2 : 1];
   const std::size_t lanes =

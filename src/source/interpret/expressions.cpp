@@ -8,10 +8,11 @@ namespace ndfit::source::interpreter {
 namespace {
 
 using Kind = Type::Kind;
+using Position = std::optional<std::size_t>;
 
 // The part of an aggregate that the initializer's item at this position fills. Its type is null if
 // that is not known.
-Member part_at(const Type& type, Bytes position) {
+Member part_at(const Type& type, Position position) {
   if (!position) return {};
   if (type.is(Kind::array) || type.is(Kind::vector)) {
     return {{type.element}, /*name=*/0, /*offset=*/{}, *position * type.element->scalars};
@@ -22,12 +23,12 @@ Member part_at(const Type& type, Bytes position) {
 }
 
 // The position that a designation such as ".x = " or "[2] = " gives. Unset if it is not followed.
-Bytes designated_position(const Node& designation, const Type& type) {
+Position designated_position(const Node& designation, const Type& type) {
   const Node& designator = designation.first();
   if (designation.child_count() != 2 || designator.child_count() > 1) return std::nullopt;
   if (designator.has_children()) return as_count(constant_value(designator.last()));
   const Member* member = type.find_member(designator.token().symbol);
-  return member != nullptr ? Bytes(member - type.record->members.data()) : std::nullopt;
+  return member != nullptr ? Position(member - type.record->members.data()) : std::nullopt;
 }
 
 Value value_of(const Constant& value) {
@@ -55,7 +56,8 @@ Value Interpreter::evaluate(const Node& node) {
       return node.type->is(Kind::array) ? Value{locate(node).address} : load(locate(node));
     case Syntax::address: return {locate(node.last()).address};
     case Syntax::unary: {
-      // Each is a binary operator with zero on its left. That on bits is not followed.
+      // Each is a binary operator with a constant on its left.
+      if (node.token().is("~")) return applied("-", {constant(-1)}, evaluate(node.last()));
       const std::string_view operation = node.token().is("!") ? "==" : node.token().text;
       return applied(operation, {constant(0)}, evaluate(node.last()));
     }
@@ -99,7 +101,7 @@ Value Interpreter::initial_value(const Node& initializer, const Type& type) {
   bool is_laid_out = type.scalars <= kMaxCells;  // Each item so far has gone to a known part.
   Value cells(is_laid_out ? type.scalars : 0, constant(0));
   Scalar any_item;
-  Bytes position = 0;
+  Position position = 0;
   for (const Node& child : initializer.children()) {
     const bool is_designated = child.is(Syntax::designation);
     const Node& item = is_designated ? child.last() : child;
@@ -145,31 +147,17 @@ Value Interpreter::binary(const Node& node, std::string_view operation, const Va
     const Scalar count = applied(operation, constant(0), scalar_of(is_left_address ? right : left));
     return {advanced(scalar_of(is_left_address ? left : right), *node.type->element, count)};
   }
-  if (node.first().type->is_address() || node.last().type->is_address()) {
-    return {unknown_in(blurred(left).ids() | blurred(right).ids())};
+  const bool takes_address = node.first().type->is_address() || node.last().type->is_address();
+  if (takes_address) {
+    const Scalar difference = applied("-", scalar_of(left), scalar_of(right));
+    const bool compares = node.first().type->is_address() && node.last().type->is_address();
+    return {unknown_in(compares ? difference.ids() : blurred(left).ids() | blurred(right).ids())};
   }
-  if (const auto quotient = quotient_of_queries(operation, left[0], right[0]);
-      quotient && left.size() == 1 && right.size() == 1) {
-    return {*quotient};
-  }
-  Value result = applied(operation, left, right);
+  const bool is_scalar = left.size() == 1 && right.size() == 1;
+  const auto aligned = is_scalar ? aligned_with_groups(operation, left[0], right[0]) : std::nullopt;
+  Value result = aligned ? Value{*aligned} : applied(operation, left, right);
   check_id_fits(result, node, *node.type);
   return converted(std::move(result), *node.type, *node.type);
-}
-
-// An id that is divided by the size of its group or sub-group is the number of that.
-std::optional<Scalar> Interpreter::quotient_of_queries(std::string_view operation,
-                                                       const Scalar& left,
-                                                       const Scalar& right) const {
-  if (left.query.kind != Query::Kind::id || (operation != "/" && operation != ">>")) return {};
-  const auto extent = static_cast<std::int64_t>(required_local_[left.query.dim]);
-  const auto divisor =
-      operation == "/" ? right.number() : applied("<<", constant(1), right).number();
-  if (extent != 0 && divisor && *divisor % extent == 0) return Scalar{};
-  if (operation != "/" || right.query.dim != left.query.dim) return {};
-  if (right.query.kind == Query::Kind::local_size) return Scalar{};
-  if (right.query.kind == Query::Kind::sub_group_size) return unknown_in(Ids().set(kSubGroupId));
-  return {};
 }
 
 Value Interpreter::assignment(const Node& node) {
@@ -193,7 +181,7 @@ Value Interpreter::assignment(const Node& node) {
 
 Value Interpreter::conditional(const Node& node) {
   const Value condition = evaluate(node.first());
-  const Node& if_true = node.child_count() == 3 ? *node.first().next() : node.first();
+  const Node& if_true = node.child_count() == 3 ? node.second() : node.first();
   if (const auto fixed = scalar_of(condition).number()) {
     return evaluate_as(*fixed != 0 ? if_true : node.last(), *node.type);
   }

@@ -10,16 +10,17 @@
 
 #include "source/interpret/tally.hpp"
 #include "source/interpret/variables.hpp"
+#include "source/parse/queries.hpp"
 
 namespace ndfit::source::interpreter {
 
 class Interpreter {
  public:
-  Interpreter(const Tree& kernel, const TranslationUnit& unit, const Program& program,
+  Interpreter(const Launch& launch, const TranslationUnit& unit, const Program& program,
               Budget& budget)
-      : kernel_(kernel), unit_(unit), program_(program), budget_(budget) {}
+      : launch_(launch), unit_(unit), program_(program), budget_(budget) {}
 
-  Behaviour run(const std::vector<std::string>& values) &&;
+  Behaviour run() &&;
 
  private:
   // An object, before it is read or written.
@@ -92,11 +93,13 @@ class Interpreter {
   Value initial_value(const Node& initializer, const Type& type);
   Value binary_chain(const Node& node);
   Value binary(const Node& node, std::string_view operation, const Value& left, const Value& right);
-  std::optional<Scalar> quotient_of_queries(std::string_view operation, const Scalar& left,
-                                            const Scalar& right) const;
   Value assignment(const Node& node);
   Value conditional(const Node& node);
   Value vector_literal(const Node& node);
+
+  // groups.cpp
+  std::optional<Scalar> aligned_with_groups(std::string_view operation, const Scalar& left,
+                                            const Scalar& right) const;
 
   // places.cpp
   Place locate(const Node& node);
@@ -120,11 +123,14 @@ class Interpreter {
   // Says that some code had an effect that was not followed, so that no stride is certain.
   void lose_track() { has_followed_all_ = false; }
 
-  const Tree& kernel_;
+  const Launch& launch_;
   const TranslationUnit& unit_;
   const Program& program_;
   Budget& budget_;
-  const Extent required_local_ = required_local(kernel_);
+  const Extent required_local_ = required_local(launch_.kernel);
+  const std::vector<std::size_t> required_sub_group_ =
+      attribute_arguments(launch_.kernel, "intel_reqd_sub_group_size");
+  const std::size_t steps_for_the_kernel_ = budget_.left() / 2;
   Variables variables_{budget_};
   Tally tally_;
   Frame frame_;

@@ -127,7 +127,7 @@ void Interpreter::count_access(const Place& place, bool is_store) {
 }
 
 void Interpreter::add_access(const Scalar& address, double element_bytes, bool is_store) {
-  ArgumentSet conditions;
+  ParameterSet conditions;
   for (const Frame* frame = &frame_; frame != nullptr; frame = frame->caller) {
     conditions |= frame->conditions.arguments;
   }

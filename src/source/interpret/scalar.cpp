@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace ndfit::source::interpreter {
 namespace {
@@ -81,9 +82,20 @@ Target either(Target a, Target b) {
 }
 
 // What is added to a scalar that moves has no say in its steps.
-ArgumentSet arguments_of_sum(const Scalar& a, const Scalar& b) {
+ParameterSet arguments_of_sum(const Scalar& a, const Scalar& b) {
   if (a.ids().any() == b.ids().any()) return a.arguments | b.arguments;
   return a.ids().any() ? a.arguments : b.arguments;
+}
+
+bool is_comparison(std::string_view operation) {
+  return gives_truth(operation) && operation != "&&" && operation != "||";
+}
+
+// Beside a constant step, any multiple counts rows, whatever its value.
+bool has_evident_order(const Scalar& scalar) {
+  const auto is_constant = [](const Step& step) { return step.kind == StepKind::constant; };
+  return std::any_of(scalar.steps.begin(), scalar.steps.end(), is_constant) &&
+         std::all_of(scalar.steps.begin(), scalar.steps.end(), std::mem_fn(&Step::is_followed));
 }
 
 }  // namespace
@@ -99,7 +111,7 @@ bool Scalar::operator==(const Scalar& other) const {
     return are_alike(a, b) && a.is_exact == b.is_exact;
   };
   return constant == other.constant && target == other.target && arguments == other.arguments &&
-         query.kind == other.query.kind &&
+         alignment.kind == other.alignment.kind &&
          std::equal(steps.begin(), steps.end(), other.steps.begin(), is_same);
 }
 
@@ -131,6 +143,11 @@ Scalar applied(std::string_view operation, const Scalar& a, const Scalar& b) {
       result.steps[id] = added(a.steps[id], b.steps[id], operation == "+" ? 1 : -1);
     }
     result.arguments = arguments_of_sum(a, b);
+    // What is taken away may be as large, as the start of the group is.
+    for (Step& step : result.steps)
+      step.is_global = step.is_global && (operation == "+" || b.constant);
+  } else if (is_comparison(operation) && applied("-", a, b).ids().none()) {
+    return result;  // Its two sides move together.
   } else if (factor) {
     for (unsigned id = 0; id < kIdCount; ++id) result.steps[id] = scaled(a.steps[id], *factor);
   } else {
@@ -146,14 +163,17 @@ Scalar either(const Scalar& a, const Scalar& b) {
   const bool do_both_move = a.ids().any() && b.ids().any();
   Scalar result{a.ids().any() ? a.steps : b.steps};
   result.target = either(a.target, b.target);
-  result.arguments = arguments_of_sum(a, b);
+  const bool needs_only_the_choice = has_evident_order(a) && has_evident_order(b);
+  if (!needs_only_the_choice) result.arguments = arguments_of_sum(a, b);
   if (a.constant == b.constant && a.target == b.target) result.constant = a.constant;
-  if (a.query.kind == b.query.kind && a.query.dim == b.query.dim) result.query = a.query;
+  if (a.alignment.kind == b.alignment.kind && a.alignment.dim == b.alignment.dim)
+    result.alignment = a.alignment;
   for (unsigned id = 0; id < kIdCount; ++id) {
     Step& step = result.steps[id];
     if (do_both_move && !are_alike(a.steps[id], b.steps[id])) {
       step = unfollowed(a.steps[id], b.steps[id]);
     } else if (step.kind == StepKind::constant) {
+      step.is_global = a.steps[id].is_global && b.steps[id].is_global;
       step.is_exact =
           a.steps[id].is_exact && b.steps[id].is_exact && a.steps[id].length == b.steps[id].length;
     }
@@ -174,7 +194,7 @@ Scalar chosen_by(Scalar scalar, const Deciders& deciders) {
     are_steps_certain = are_steps_certain && step.is_followed();
   }
   if (!are_steps_certain) scalar.arguments |= deciders.arguments;
-  if (deciders.ids.any()) scalar.query = {};
+  if (deciders.ids.any()) scalar.alignment = {};
   return scalar;
 }
 

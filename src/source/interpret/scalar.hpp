@@ -38,9 +38,16 @@ inline constexpr Target kGlobalMemory = -1;  ///< Also for a scalar that is no a
 inline constexpr Target kLocalMemory = -2;
 inline constexpr Target kLostTarget = -3;  ///< It could be any of several.
 
-/// The answers of work-item functions that cancel when one is divided by another.
-struct Query {
-  enum class Kind : std::uint8_t { none, id, local_size, sub_group_size };
+/// How a scalar lines up with the groups along one dimension.
+struct Alignment {
+  enum class Kind : std::uint8_t {
+    none,
+    id,          ///< The local id, and any number of whole groups.
+    group_size,  ///< A multiple of the local size, as the global size is.
+    group_id,
+    group_start,  ///< The group's id times its size.
+    sub_group_size,
+  };
 
   Kind kind = Kind::none;
   std::uint8_t dim = 0;
@@ -52,9 +59,9 @@ struct Scalar {
   /// For the address of a variable, the offset of a cell in it.
   std::optional<std::int64_t> constant{};
   /// Those that decide its steps if it moves, and otherwise its value.
-  ArgumentSet arguments{};
+  ParameterSet arguments{};
   Target target = kGlobalMemory;
-  Query query{};
+  Alignment alignment{};
 
   /// The ids that it may move with. With none it is uniform.
   Ids ids() const;
@@ -73,7 +80,7 @@ struct Deciders {
   }
 
   Ids ids;
-  ArgumentSet arguments{};
+  ParameterSet arguments{};
 };
 
 Scalar constant(std::int64_t value);

@@ -102,7 +102,7 @@ Tally::Tally() {
 void Tally::set_repeats(double repeats) { repeats_ = std::min(repeats, kMaxRepeats); }
 
 void Tally::add_access(Scalar address, double element_bytes, bool is_store,
-                       ArgumentSet conditions) {
+                       ParameterSet conditions) {
   // It is up to the driver which work-items share a sub-group.
   if (address.ids()[kSubGroupId]) address = unknown_in(kAllDims);
   if (address.ids().none()) return;

@@ -22,7 +22,7 @@ class Tally {
 
   /// `address` counts bytes, and `element_bytes` is the size of what lies there. `conditions` are
   /// the arguments that decide whether the access is made.
-  void add_access(Scalar address, double element_bytes, bool is_store, ArgumentSet conditions);
+  void add_access(Scalar address, double element_bytes, bool is_store, ParameterSet conditions);
 
   /// Unless the walk has followed all of the kernel, every stride of the result is unknown.
   Behaviour result(bool has_followed_all) const;
@@ -30,13 +30,13 @@ class Tally {
  private:
   // What is known of the addresses behind one of the work's accesses.
   struct Addresses {
-    ArgumentSet arguments;           // Those that would settle their steps.
+    ParameterSet arguments;          // Those that would settle their steps.
     bool are_lone_multiples = true;  // Each moves with one id, by a multiple of a shared value.
   };
 
   model::Work work_;
   std::array<Addresses, std::tuple_size_v<decltype(work_.accesses)>> addresses_{};
-  ArgumentSet conditions_;
+  ParameterSet conditions_;
   double repeats_ = 1;
 };
 

@@ -15,7 +15,8 @@ constexpr std::string_view kNeedWholeSubGroup =
 constexpr std::string_view kNeedWholeGroup = "barrier wait_group_events async_work_* work_group_*";
 
 // A longer step is more likely part of a hash, which is meant to wrap around.
-constexpr double kLongestStepOfAnIndex = 16;
+constexpr double kLongestSignedStep = 1 << 17;
+constexpr double kLongestUnsignedStep = 16;
 
 }  // namespace
 
@@ -54,7 +55,10 @@ void Interpreter::check_all_arrive(const Token& function) {
     for (unsigned id = 0; id < kIdCount; ++id) {
       const Token* early = frame->jumps.returns[id];
       if (!harmful[id] || early == nullptr) continue;
-      divergence_ = unit_.finding(Cause::return_before_barrier, *early);
+      const bool is_barrier = lists("barrier work_group_barrier sub_group_barrier", function.text);
+      divergence_ = is_barrier
+                        ? unit_.finding(Cause::return_before_barrier, *early)
+                        : unit_.finding(Cause::return_before_collective, *early, function.text);
       return;
     }
     if ((deciding_ids(*frame) & harmful).any()) {
@@ -66,19 +70,26 @@ void Interpreter::check_all_arrive(const Token& function) {
 
 void Interpreter::check_id_fits(const Value& value, const Node& place, const Type& type) {
   const Type& lane = type.lane();
-  if (!lane.is(Type::Kind::integer) || lane.size != sizeof(std::int32_t)) return;
+  const bool is_short = lane.size == sizeof(std::int16_t);
+  if (!lane.is(Type::Kind::integer) || (!is_short && lane.size != sizeof(std::int32_t))) return;
+  const double longest_step = is_short           ? 1
+                              : lane.is_unsigned ? kLongestUnsignedStep
+                                                 : kLongestSignedStep;
+  const double values = std::exp2(8 * *lane.size - (lane.is_unsigned ? 0 : 1));
   for (const Scalar& scalar : value) {
     for (unsigned d = 0; d < 3; ++d) {
       const Step& step = scalar.steps[d];
       const double length = std::abs(step.length);
-      if (!step.is_global || length < 1 || length > kLongestStepOfAnIndex) continue;
-      const auto items = static_cast<std::uint64_t>((lane.is_unsigned ? 0x1p32 : 0x1p31) / length);
+      if (!step.is_global || length < 1 || length > longest_step) continue;
+      // A test of the id may keep it small enough.
+      if (frame_.conditions.ids[d] && place.type->size > lane.size) continue;
+      const auto items = static_cast<std::uint64_t>(values / length);
       auto limit = std::find_if(id_limits_.begin(), id_limits_.end(),
                                 [&](const IdLimit& known) { return known.dim == d; });
       if (limit != id_limits_.end() && limit->items <= items) continue;
       if (limit == id_limits_.end()) limit = id_limits_.emplace(limit);
-      const char* name = lane.is_unsigned ? "uint" : "int";
-      *limit = {d, items, unit_.finding(Cause::narrow_id, place.token().site(), name)};
+      *limit = {d, items,
+                unit_.finding(Cause::narrow_id, place.token().site(), integer_name(lane))};
     }
   }
 }

@@ -59,27 +59,17 @@ void Parser::variable(const Mark& start, const Specifiers& specifiers,
   entity.outlives_launch = entity.outlives_launch || specifiers.is_static;
   if (accept("=")) {
     entity.type = initializer(declarator.type);
+    if (declarator.type->awaits_length) {
+      entity.type = types_.with(entity.type, {declarator.type->alignment});
+    }
     if (specifiers.is_inferred && declarator.derivations.empty()) {
-      const Type* type = types_.with(value_type_of(last_node(), types_), declarator.attributes);
-      static_cast<QualifiedType&>(entity) = inferred_from(last_node(), {type, entity.qualifiers});
+      entity.type = types_.with(value_type_of(last_node(), types_), declarator.attributes);
     }
     if (entity.qualifiers.is_const && !entity.qualifiers.is_volatile) {
       entity.value = entity.type->convert(constant_value(last_node()));
     }
   }
   add_declarator(start, *declarator.name, entity);
-}
-
-// A type that is not known may hide a pointer to something volatile.
-QualifiedType Parser::inferred_from(const Node& node, QualifiedType type) const {
-  if (type.type->is_arithmetic()) return type;
-  for (const Node& part : node.subtree()) {
-    unit_.budget.spend();
-    if (part.type->leads_to_volatile || part.qualifiers.is_volatile) {
-      type.qualifiers.is_volatile = true;
-    }
-  }
-  return type;
 }
 
 // Gives the type, which it completes if that is an array that awaits its length.
@@ -111,7 +101,8 @@ const Type* Parser::initializer_list(const Type* type) {
       const Type& wanted = *type->element;
       const bool is_scalar = !wanted.is(Kind::vector) && wanted.is_arithmetic();
       const bool fills_characters = item.is(Kind::array) && is_scalar;
-      const bool fills_one = is_braced || is_scalar || wanted.is(Kind::pointer) || &wanted == &item;
+      const bool fills_one = is_braced || (is_scalar && item.is_known()) ||
+                             wanted.is(Kind::pointer) || &wanted == &item;
       index = sum(index, fills_characters ? item.size : 1);
       is_exact = is_exact && fills_one && !fills_characters;
       length = larger(length, index);
@@ -163,9 +154,6 @@ Parser::Declarator Parser::declarator(const Specifiers& specifiers, bool needs_n
   const bool is_function = derived.type->is(Kind::function);
   declared.type = is_function ? derived.type : types_.with(derived.type, declared.attributes);
   declared.qualifiers = derived.qualifiers;
-  if (!declared.type->is_known() && derived.type->leads_to_volatile) {
-    declared.qualifiers.is_volatile = true;
-  }
   return declared;
 }
 

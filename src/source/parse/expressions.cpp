@@ -147,13 +147,30 @@ void Parser::measure() {
     return postfix(start);
   }
   if (accept("__builtin_offsetof")) {
-    skip_parentheses();
+    offsetof_operands();
   } else {
     if (!lists("sizeof vec_step _Alignof __alignof __alignof__", word.text)) fail();
     take();
     peek().is("(") && starts_type(1) ? type_or_expression() : unary();
   }
   add_node(start, Syntax::measure, word);
+}
+
+// Clang lets an index in it be any expression, and runs that.
+void Parser::offsetof_operands() {
+  expect("(");
+  type_name();
+  expect(",");
+  take_name();
+  while (!accept(")")) {
+    if (accept("[")) {
+      expression();
+      expect("]");
+    } else {
+      expect(".");
+      take_name();
+    }
+  }
 }
 
 void Parser::postfix(const Mark& start) {

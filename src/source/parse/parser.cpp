@@ -182,7 +182,9 @@ void Parser::declare_function(const Specifiers& specifiers, const Declarator& de
   // Overloads and configurations may differ in the result, so the largest stands for all.
   const Type* result = declarator.type->element;
   function.result = function.result == nullptr ? result : types_.either(function.result, result);
-  function.returns_volatile = function.returns_volatile || result->leads_to_volatile;
+  for (std::size_t i = 0; i < std::min(declarator.parameters.size(), kMaxFollowedParameters); ++i) {
+    if (declarator.parameters[i].type->is(Type::Kind::pointer)) function.pointer_parameters.set(i);
+  }
   function.is_overloadable = function.is_overloadable || declarator.attributes.is_overloadable;
   function.is_kernel = function.is_kernel || specifiers.is_kernel;
   if (declarator.label != nullptr) function.label = *declarator.label;

@@ -103,7 +103,6 @@ class Parser {
   Derivation array_derivation();
   std::vector<Parameter> parameter_list();
   void type_name();
-  QualifiedType inferred_from(const Node& node, QualifiedType type) const;
 
   // specifiers.cpp
   Specifiers specifiers();
@@ -122,6 +121,7 @@ class Parser {
   void statement();
   void statement_in_scope();
   bool take_label();
+  bool starts_with_unknown_type() const;
   void unlabeled_statement();
   bool take_keyword_statement();
   void if_chain();
@@ -140,6 +140,7 @@ class Parser {
   void cast_or_literal();
   void vector_cast_or_literal(const Mark& start);
   void measure();
+  void offsetof_operands();
   void postfix(const Mark& start);
   void arguments();
   void primary();

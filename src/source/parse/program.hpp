@@ -13,12 +13,12 @@ struct Function {
   Token name;
   std::size_t index = 0;                    ///< Among the program's functions.
   std::vector<std::size_t> declarations{};  ///< The numbers of its trees at file scope.
-  /// Each overload, in the first configuration that has it. These serve advice, and no proof.
-  std::vector<const Tree*> definitions{};
+  /// For each overload, its trees in the first few configurations. They serve advice, and no proof.
+  std::vector<std::vector<const Tree*>> definitions{};
   Condition defined{};  ///< Where it has a body.
   const Type* result = nullptr;
-  std::optional<Token> label{};   ///< An asm label, which gives it another name for the linker.
-  bool returns_volatile = false;  ///< As a pointer to a volatile object does.
+  std::optional<Token> label{};       ///< An asm label, which gives it another name for the linker.
+  ParameterSet pointer_parameters{};  ///< In any overload.
   bool is_overloadable = false;
   bool is_kernel = false;  ///< A prototype may say so where the definition does not.
   bool has_body = false;   ///< In a configuration that may build.
@@ -33,6 +33,7 @@ struct Program {
   std::deque<Tree> kept_trees;
   std::deque<Tokens> merged_tokens;
   std::size_t tree_count = 0;
+  std::size_t kept_token_count = 0;  ///< Of the kept trees, after their macros are expanded.
   /// False if the scan stopped at a limit, so that a function may have unseen definitions.
   bool is_complete = true;
 

@@ -43,10 +43,10 @@ Constant value_within(const Node& node, unsigned levels) {
     case Syntax::binary: return apply_binary(token.text, value(node.first()), value(node.last()));
     case Syntax::cast: return node.type->convert(value(node.last()));
     case Syntax::measure:
-      return node.has_children() ? measured(token, *node.last().type) : std::nullopt;
+      return token.is("__builtin_offsetof") ? std::nullopt : measured(token, *node.last().type);
     case Syntax::conditional: {
       const Constant test = value(node.first());
-      const Constant if_true = node.child_count() == 3 ? value(*node.first().next()) : test;
+      const Constant if_true = node.child_count() == 3 ? value(node.second()) : test;
       return choose(test, if_true, value(node.last()));
     }
     default: return std::nullopt;
@@ -110,13 +110,13 @@ std::vector<const Node*> parameters_of(const Tree& tree) {
 }
 
 const Node& condition_of(const Node& loop) {
-  return loop.is(Syntax::while_loop) ? loop.first() : *loop.first().next();
+  return loop.is(Syntax::while_loop) ? loop.first() : loop.second();
 }
 
 bool may_repeat(const Node& statement) {
   if (!statement.is(Syntax::do_loop)) return statement.is_loop();
-  const Constant condition = constant_value(statement.last());
-  return !condition || condition->is_true();
+  const Node& condition = statement.last();
+  return condition.has_children() || !(condition.token().is("0") || condition.token().is("false"));
 }
 
 bool may_change(const Node& name) {
@@ -132,6 +132,23 @@ bool may_change(const Node& name) {
     case Syntax::not_understood: return true;
     default: return false;
   }
+}
+
+std::vector<std::size_t> attribute_arguments(const Tree& function, std::string_view name) {
+  std::vector<std::size_t> values;
+  for (const Node& node : Nodes{function.nodes.data(), function.root().last().subtree().begin()}) {
+    if (!node.is(Syntax::attribute) || attribute_name(node.token()) != name) continue;
+    for (const Node& argument : node.children()) {
+      values.push_back(as_count(constant_value(argument)).value_or(0));
+    }
+    break;
+  }
+  return values;
+}
+
+Extent required_local(const Tree& kernel) {
+  const std::vector<std::size_t> given = attribute_arguments(kernel, "reqd_work_group_size");
+  return given.size() == 3 ? Extent{given[0], given[1], given[2]} : Extent{};
 }
 
 std::string_view attribute_name(const Token& token) {

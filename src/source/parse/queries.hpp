@@ -1,6 +1,7 @@
 // Questions about a tree that several of its readers ask.
 #pragma once
 
+#include "model/extent.hpp"
 #include "source/parse/tree.hpp"
 
 namespace ndfit::source {
@@ -26,6 +27,12 @@ bool may_repeat(const Node& statement);
 /// Whether this use of a variable's name may change the variable or a part of it, at once or
 /// through an address that it gives away.
 bool may_change(const Node& name);
+
+/// Those of the attribute with this name in a function's header. Zero stands for an unknown value.
+std::vector<std::size_t> attribute_arguments(const Tree& function, std::string_view name);
+
+/// The extents of its reqd_work_group_size. Each is zero if it is not known.
+Extent required_local(const Tree& kernel);
 
 /// Such as "aligned" for "__aligned__".
 std::string_view attribute_name(const Token& token);

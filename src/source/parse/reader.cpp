@@ -17,6 +17,9 @@ namespace {
 constexpr std::size_t kMaxGrowthOfDeclaration = 1000000;
 constexpr std::size_t kMaxGrowthOfDefinitions = 1000000;
 
+// A warning is looked for in this many configurations of a function.
+constexpr std::size_t kMaxKeptConfigurations = 16;
+
 // The spare room of a larger tree lies in pages that are never touched.
 constexpr std::size_t kNodesWorthACopy = 100000;
 
@@ -162,17 +165,23 @@ class Reader {
       tree.function->has_body = true;
     }
 
-    const bool has_room = kept_count_ <= unit_.token_count() + kMaxGrowthOfDefinitions;
-    if (tree.root().is(Syntax::function) && has_room &&
-        kept_functions_.insert(tree.function).second) {
-      kept_count_ += tokens_.size();
-      if (tree.nodes.size() < kNodesWorthACopy) tree.nodes.shrink_to_fit();
-      if (!copy_.empty()) tree.own_tokens = std::exchange(copy_, {});
-      Function& function = *tree.function;
-      function.definitions.push_back(&program_.kept_trees.emplace_back(std::move(tree)));
-    } else {
+    if (!tree.root().is(Syntax::function) || !keep(std::move(tree))) {
       program_.local_entities.resize(entity_count);
     }
+  }
+
+  // False if there is no room or no use for the definition.
+  bool keep(Tree tree) {
+    if (program_.kept_token_count > unit_.token_count() + kMaxGrowthOfDefinitions) return false;
+    Function& function = *tree.function;
+    if (kept_functions_.insert(&function).second) function.definitions.emplace_back();
+    std::vector<const Tree*>& trees = function.definitions.back();
+    if (trees.size() == kept_configurations_) return false;
+    program_.kept_token_count += tokens_.size();
+    if (tree.nodes.size() < kNodesWorthACopy) tree.nodes.shrink_to_fit();
+    if (!copy_.empty()) tree.own_tokens = std::exchange(copy_, {});
+    trees.push_back(&program_.kept_trees.emplace_back(std::move(tree)));
+    return true;
   }
 
   Tree parse() try { return parser_.parse(tokens_); } catch (const TooComplex&) {
@@ -231,13 +240,13 @@ class Reader {
   const std::vector<Passage>& passages_;
   Program& program_;
   const TreeVisitor& visit_;
+  const std::size_t kept_configurations_ = unit_.serves_launches ? 1 : kMaxKeptConfigurations;
   Expander expander_;
   Parser parser_;
   std::map<Position, Condition> starts_;  // where a declaration starts, and in which configurations
   Span tokens_;                           // of the current declaration
   Tokens copy_;                           // holds them, unless they lie in one piece in a file
   std::set<const Function*> kept_functions_;  // of those that the current declaration defines
-  std::size_t kept_count_ = 0;                // of their tokens, and those of all before them
   bool has_understood_all_ = true;
 };
 

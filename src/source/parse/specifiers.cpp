@@ -96,7 +96,7 @@ QualifiedType Parser::take_type(Specifiers& specifiers) {
     // guess.
     Qualifiers qualifiers = last_node().qualifiers;
     qualifiers.space = AddressSpace::unnamed;
-    return inferred_from(last_node(), {last_node().type, qualifiers});
+    return {last_node().type, qualifiers};
   }
   if (accept("__auto_type")) {
     specifiers.is_inferred = true;
@@ -234,7 +234,7 @@ void Parser::attribute(Attributes& attributes) {
     attributes.is_packed = true;
   } else if (name == "overloadable") {
     attributes.is_overloadable = true;
-  } else if (name == "reqd_work_group_size" && accept("(")) {
+  } else if (lists("reqd_work_group_size intel_reqd_sub_group_size", name) && accept("(")) {
     arguments();
   }
   // The arguments of the others are constants, so nothing in them runs.

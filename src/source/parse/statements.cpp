@@ -53,16 +53,26 @@ bool Parser::take_label() {
   return true;
 }
 
+// "T x" is a declaration even if T is not known. So is "T* x", if neither name is.
+bool Parser::starts_with_unknown_type() const {
+  const auto is_plain_name = [&](const Token& token) {
+    return token.is_name() && built_in(token).role == Role::none;
+  };
+  const auto is_unknown = [&](const Token& token) {
+    return is_plain_name(token) && !built_in(token).feature &&
+           !names_.is_declared_in_some_configuration(token.symbol);
+  };
+  if (is_plain_name(peek()) && peek(1).is_name()) return true;
+  return peek(1).is("*") && is_unknown(peek()) && is_unknown(peek(2)) && !peek(3).is("(");
+}
+
 void Parser::unlabeled_statement() {
   // Attributes may belong to a loop, or to a declaration, which then reads them again.
   const Mark start = mark();
   const std::size_t first = at_;
   Attributes ignored;
   attributes(ignored);
-  // Two names in a row start a declaration, even if the first is not known.
-  const bool has_unknown_type =
-      peek().is_name() && built_in(peek()).role == Role::none && peek(1).is_name();
-  if (starts_type() || has_unknown_type || peek().is("_Static_assert")) {
+  if (starts_type() || starts_with_unknown_type() || peek().is("_Static_assert")) {
     unit_.budget.spend(at_ - first);
     at_ = first;
     tree_.nodes.resize(start.node);

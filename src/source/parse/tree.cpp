@@ -14,8 +14,9 @@ Node& TreeBuilder::add(const Mark& mark, const Token* end, Syntax syntax, const 
   for (std::size_t after = place; after > mark.node; after -= next_size) {
     Node& child = nodes_[after - 1];
     child.to_parent_ = static_cast<std::uint32_t>(place - (after - 1));
-    child.to_next_ = next_size;
+    child.to_sibling_ = next_size;
     next_size = child.size_;
+    nodes_.back().to_sibling_ = child.to_parent_ - 1;
   }
   Node& node = nodes_.emplace_back();
   node.syntax = syntax;

@@ -3,10 +3,12 @@
 //
 // The nodes lie in one array, each right after its last descendant. So a loop over the array meets
 // operands before their operator, and a backward loop meets parents first. Prefer these loops to
-// recursion: generated code has sums of thousands of terms, and their trees are as deep.
+// recursion, which needs a limit: generated code has sums of thousands of terms, and their trees
+// are as deep.
 #pragma once
 
 #include "source/parse/types.hpp"
+#include "source/scan.hpp"
 
 namespace ndfit::source {
 
@@ -81,8 +83,9 @@ enum class Syntax : std::uint8_t {
   call,            ///< The function's name, the arguments.
   cast,            ///< The type, the operand.
   vector_literal,  ///< The type, two or more parts.
-  compound_literal,      ///< The type, an initializer list.
-  measure,               ///< [type or expression], of sizeof and its like.
+  compound_literal,  ///< The type, an initializer list.
+  measure,  ///< The type or expression of sizeof and its like. For offsetof, the type and any
+            ///< indices.
   generic_selection,     ///< The selector, and then types and choices.
   statement_expression,  ///< A block.
   guard_size,            ///< The argument of ndfit_global_size.
@@ -127,19 +130,17 @@ class Node {
   /// All that it was read from, with any parentheses around it.
   Span tokens() const { return {first_token_, first_token_ + token_count_}; }
 
-  /// Null for the root, and for a last child.
+  /// Null for the root.
   const Node* parent() const { return to_parent_ != 0 ? this + to_parent_ : nullptr; }
-  const Node* next() const { return to_next_ != 0 ? this + to_next_ : nullptr; }
+  /// Null for a last child.
+  const Node* next() const { return to_parent_ > 1 ? this + to_sibling_ : nullptr; }
 
   bool has_children() const { return size_ > 1; }
   Siblings children() const { return Siblings(has_children() ? &first() : nullptr); }
   std::size_t child_count() const;
-  /// These two need a child to exist.
-  const Node& first() const {
-    const Node* child = &last();
-    while (child - child->size_ != this - size_) child -= child->size_;
-    return *child;
-  }
+  /// These need the child to exist.
+  const Node& first() const { return *(&last() - last().to_sibling_); }
+  const Node& second() const { return *(&first() + first().to_sibling_); }
   const Node& last() const { return this[-1]; }
   bool is_first_child() const { return parent()->subtree().first == subtree().first; }
 
@@ -157,7 +158,7 @@ class Node {
 
   std::uint32_t size_ = 1;
   std::uint32_t to_parent_ = 0;
-  std::uint32_t to_next_ = 0;
+  std::uint32_t to_sibling_ = 0;  // On to the next, or from the last back to the first.
   const Token* first_token_ = nullptr;
   std::uint32_t token_count_ = 0;
   std::int32_t token_offset_ = 0;

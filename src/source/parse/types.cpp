@@ -46,6 +46,14 @@ Constant Type::convert(const Constant& value) const {
   return Number{whole, is_unsigned};
 }
 
+std::string integer_name(const Type& type) {
+  const Type& lane = type.lane();
+  if (!lane.is(Kind::integer)) return "";
+  std::string name = lane.is_unsigned ? "u" : "";
+  name += lane.size == 1U ? "char" : lane.size == 2U ? "short" : lane.size == 4U ? "int" : "long";
+  return type.is(Kind::vector) ? name + std::to_string(type.scalars) : name;
+}
+
 Types::Types() {
   add({});
   add({Kind::any_value, kWidestValueBytes, kWidestValueBytes});
@@ -90,6 +98,7 @@ const Type* Types::pointer_to(const QualifiedType& target) {
   Type pointer{Kind::pointer, sizeof(void*), sizeof(void*), true, target.type, target.qualifiers};
   pointer.holds_pointer = true;
   pointer.leads_to_volatile = is_volatile || target.type->leads_to_volatile;
+  has_volatile_ = has_volatile_ || is_volatile;
   return known = add(pointer);
 }
 
@@ -140,12 +149,6 @@ const Type* Types::either(const Type* a, const Type* b) {
   return add(record);
 }
 
-Member Types::merged(Member member, const Member& earlier) const {
-  member.qualifiers.is_volatile = involves_volatile(member) || involves_volatile(earlier);
-  if (member.type != earlier.type) member.type = unknown();
-  return member;
-}
-
 void Types::define(Type& type, std::vector<Member> members, bool is_union,
                    const Attributes& attributes) {
   Record& record = records_.emplace_back(Record{std::move(members), {}, is_union});
@@ -164,7 +167,10 @@ void Types::define(Type& type, std::vector<Member> members, bool is_union,
     layout.holds_pointer = layout.holds_pointer || own.holds_pointer;
     layout.has_volatile_member = layout.has_volatile_member || involves_volatile(member);
     record.positions.emplace(member.name, &member - record.members.data());
-    if (const Member* earlier = type.find_member(member.name)) member = merged(member, *earlier);
+    const Member* earlier = type.find_member(member.name);
+    if (earlier == nullptr) continue;
+    member.qualifiers = member.qualifiers | earlier->qualifiers;
+    if (member.type != earlier->type) member.type = unknown();
   }
   if (!is_union && scalars > 0) layout.scalars = scalars;
   layout.size = attributes.is_bounded ? rounded_up(layout.size, layout.alignment) : std::nullopt;
@@ -176,7 +182,7 @@ void Types::define(Type& type, std::vector<Member> members, bool is_union,
     layout.holds_pointer = layout.holds_pointer || type.holds_pointer;
     layout.has_volatile_member = layout.has_volatile_member || type.has_volatile_member;
   }
-  has_volatile_member_ = has_volatile_member_ || layout.has_volatile_member;
+  has_volatile_ = has_volatile_ || layout.has_volatile_member;
   type = layout;
 }
 

@@ -101,6 +101,9 @@ struct Type {
   Constant convert(const Constant& value) const;
 };
 
+/// Such as "uint2". Empty unless it is an integer, or a vector of them.
+std::string integer_name(const Type& type);
+
 /// What attributes say of a declaration.
 struct Attributes {
   std::size_t alignment = 1;
@@ -124,7 +127,7 @@ class Types {
 
   /// These two are of all the types so far. They bound what a value of unknown type can be.
   std::size_t widest_vector() const { return widest_vector_; }
-  bool has_volatile_member() const { return has_volatile_member_; }
+  bool has_volatile() const { return has_volatile_; }
 
   const Type* built_in(const Layout& layout);
   const Type* integer(std::size_t bytes, bool is_unsigned);
@@ -145,12 +148,11 @@ class Types {
 
  private:
   const Type* add(const Type& type) { return &types_.emplace_back(type); }
-  Member merged(Member member, const Member& earlier) const;
 
   std::deque<Type> types_;
   std::deque<Record> records_;
   std::size_t widest_vector_ = 0;
-  bool has_volatile_member_ = false;
+  bool has_volatile_ = false;
   std::unordered_map<unsigned, const Type*> scalars_;
   std::map<std::pair<const Type*, std::size_t>, const Type*> vectors_;
   std::map<std::tuple<const Type*, AddressSpace, bool, bool>, const Type*> pointers_;

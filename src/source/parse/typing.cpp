@@ -22,8 +22,8 @@ const Type* type_of_literal(const Token& token, Types& types) {
     return text.find_first_of(letters) != std::string_view::npos;
   };
   if (has(has("xX") ? ".pP" : ".eE")) {
-    const bool is_float = text.back() == 'f' || text.back() == 'F';
-    return is_float ? types.built_in({sizeof(float)}) : types.real_literal();
+    if (text.back() == 'f' || text.back() == 'F') return types.built_in({sizeof(float)});
+    return text.back() <= '9' ? types.real_literal() : types.any_value();  // It has another suffix.
   }
   // The type of a large one depends on its base, and compilers differ on "long long".
   const Constant value = value_of(token);
@@ -85,7 +85,7 @@ const Type* type_of_binary(const Node& node, Types& types) {
 
 const Type* type_of_conditional(const Node& node, Types& types) {
   const Node& condition = node.first();
-  const Type* a = value_type_of(node.child_count() == 3 ? *condition.next() : condition, types);
+  const Type* a = value_type_of(node.child_count() == 3 ? node.second() : condition, types);
   const Type* b = value_type_of(node.last(), types);
   if (a->is(Kind::pointer) && !b->leads_to_volatile) return a;
   if (b->is(Kind::pointer)) return b;

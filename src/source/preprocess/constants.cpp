@@ -88,7 +88,9 @@ Constant apply_to_integers(std::string_view operation, const Number& left, const
 }  // namespace
 
 Constant value_of(const Token& literal) {
+  constexpr std::size_t kMaxLength = 128;  // A literal is read often, so that must be quick.
   std::string_view text = literal.text;
+  if (text.size() > kMaxLength) return std::nullopt;
   if (literal.kind == TokenKind::literal) {
     const bool is_plain = text.size() == 3 && text[0] == '\'' && text[2] == '\'' &&
                           text[1] >= ' ' && text[1] <= '~' && text[1] != '\\';

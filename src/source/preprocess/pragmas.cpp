@@ -10,10 +10,9 @@ namespace {
 constexpr std::string_view kChangeMeaning =
     "once push_macro pop_macro include_alias hdrstop weak redefine_extname";
 constexpr std::string_view kChangeLayout = "pack align options ms_struct";
-// After "clang" or "GCC".
-constexpr std::string_view kHarmlessOfCompiler =
-    "diagnostic loop fp optimize unroll nounroll ivdep warning system_header push_options "
-    "pop_options visibility";
+// Clang has many of its own, so of those it is the harmless ones that are listed.
+constexpr std::string_view kHarmlessOfClang =
+    "diagnostic loop fp optimize unroll nounroll ivdep warning system_header";
 
 }  // namespace
 
@@ -22,7 +21,7 @@ bool take_harmless_pragma(Span words, TranslationUnit& unit) {
   if (words[0].is("float_control") || words[1].is("fp") || words[1].is("optimize")) {
     unit.may_regroup_arithmetic = true;
   }
-  if (words[0].is("clang") || words[0].is("GCC")) return lists(kHarmlessOfCompiler, words[1].text);
+  if (words[0].is("clang")) return lists(kHarmlessOfClang, words[1].text);
   return !lists(kChangeMeaning, words[0].text);
 }
 
