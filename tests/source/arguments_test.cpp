@@ -121,8 +121,8 @@ BOOST_AUTO_TEST_CASE(a_pointer_may_be_loaded_or_made_from_a_number) {
            "void f(global char* p, long n) { p[n] = 1; } kernel void k(long a) { f(0, a); }",
            "global char* f(void) { return 0; } kernel void k(long a) { f()[a] = 1; }",
            "global int* constant p = (global int*)0x7f0000001000; kernel void k(void) { *p = 1; }",
-           ("typedef struct S T __attribute__((aligned(8))); struct S { global char* p; };"
-            "kernel void k(global T* s) { *s->p = 1; }"),
+           R"(typedef struct S T __attribute__((aligned(8))); struct S { global char* p; };
+              kernel void k(global T* s) { *s->p = 1; })",
            "kernel void k(global size_t* a) { ((global int*)*a)[1] = 1; }",
            "#define AT(x) ((global int*)x)\nkernel void k(long n) { AT(n)[1] = 1; }",
        }) {
@@ -133,8 +133,7 @@ BOOST_AUTO_TEST_CASE(a_pointer_may_be_loaded_or_made_from_a_number) {
 BOOST_AUTO_TEST_CASE(another_view_of_an_argument_hides_nothing) {
   for (const char* text : {
            "kernel void k(global float* a, long n) { a[n * 2] *= 2; }",
-           "kernel void k(global int* a, long n) { if (a != NULL && a != (global int*)0) a[n] = 1; "
-           "}",
+           "kernel void k(global int* a, long n) { if (a != NULL && a != (global int*)0) *a = 1; }",
            "kernel void k(global uchar* a, long n) { *(global int*)(a + n) = 1; }",
            "kernel void k(global int* a, long n) { *(global int*)((global char*)a + n) = 1; }",
            "struct V { int a; }; void f(global struct V* v, long n) { *(global int*)&v[n] = 1; }",

@@ -205,11 +205,11 @@ Value Interpreter::vector_access(const Node& node, const std::vector<Value>& arg
 Value Interpreter::image_access(const Node& node, const std::vector<Value>& arguments,
                                 bool is_store) {
   if (arguments.size() < 2) return unfollowed_call(node, arguments);
-  const Node& second = *node.second().next();
-  const bool has_sampler = !is_store && arguments.size() > 2 && !second.type->is(Kind::vector);
+  std::vector<const Type*> types;
+  for (const Node& argument : Node::Siblings(&node.second())) types.push_back(argument.type);
+  const bool has_sampler = !is_store && arguments.size() > 2 && !types[1]->is(Kind::vector);
   const Value& at = arguments[has_sampler ? 2 : 1];
-  const std::size_t lanes =
-      std::max(at.size(), (has_sampler ? *second.next() : second).type->scalars);
+  const std::size_t lanes = std::max(at.size(), types[has_sampler ? 2 : 1]->scalars);
 
   Scalar address;
   for (std::size_t lane = 0; lane < std::min(lanes, kImageStepBytes.size()); ++lane) {
