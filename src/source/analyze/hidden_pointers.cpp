@@ -21,7 +21,7 @@ bool passes_number_as_pointer(const Node& call, const Program& program) {
   const Function* callee = program.find_function(call.token().symbol);
   if (callee == nullptr) return false;
   ParameterSet pointers = callee->pointer_parameters;
-  for (const Node& argument : Node::Siblings(call.first().next())) {
+  for (const Node& argument : arguments_of(call)) {
     if (pointers[0] && !argument.type->is_address()) return true;
     pointers >>= 1;
   }

@@ -163,7 +163,7 @@ class UseFinder {
     if (call.name.is("printf")) summary_.note(Feature::prints, call.name);
     if (node.parent()->is(Syntax::call) && node.is_first_child()) {
       unsigned position = 0;
-      for (const Node& argument : Node::Siblings(node.next())) {
+      for (const Node& argument : arguments_of(*node.parent())) {
         if (argument.is(Syntax::name) && argument.token().is(kRangeName)) {
           call.range_argument = position;
         }

@@ -53,7 +53,7 @@ class Adviser {
     if (behaviour.divergence) scan.warnings.push_back(*behaviour.divergence);
     scan.id_limits = std::move(behaviour.id_limits);
     if (const Extent local = required_local(tree); volume(local) != 0) scan.required_local = local;
-    add_local_memory(tree, scan);
+    if (!unit_.serves_launches) add_local_memory(tree, scan);
     scan.grid_stride_line = find_grid_stride_loop(tree);
 
     const bool may_be_reshaped = !scan.safety.sees_groups || scan.safety.guarded_dims != 0;

@@ -92,8 +92,6 @@ std::optional<Value> arithmetic(std::string_view name, const std::vector<Value>&
   return std::nullopt;
 }
 
-Node::Siblings arguments_of(const Node& call) { return Node::Siblings(call.first().next()); }
-
 }  // namespace
 
 Value Interpreter::call(const Node& node) {
@@ -206,7 +204,7 @@ Value Interpreter::image_access(const Node& node, const std::vector<Value>& argu
                                 bool is_store) {
   if (arguments.size() < 2) return unfollowed_call(node, arguments);
   std::vector<const Type*> types;
-  for (const Node& argument : Node::Siblings(&node.second())) types.push_back(argument.type);
+  for (const Node& argument : arguments_of(node)) types.push_back(argument.type);
   const bool has_sampler = !is_store && arguments.size() > 2 && !types[1]->is(Kind::vector);
   const Value& at = arguments[has_sampler ? 2 : 1];
   const std::size_t lanes = std::max(at.size(), types[has_sampler ? 2 : 1]->scalars);

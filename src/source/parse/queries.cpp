@@ -109,6 +109,8 @@ std::vector<const Node*> parameters_of(const Tree& tree) {
   return parameters;
 }
 
+Node::Siblings arguments_of(const Node& call) { return Node::Siblings(call.first().next()); }
+
 const Node& condition_of(const Node& loop) {
   return loop.is(Syntax::while_loop) ? loop.first() : loop.second();
 }

@@ -18,6 +18,8 @@ const Node* initializer_of(const Node& declarator);
 /// The declarators of a function's parameters. Empty unless the root is a function.
 std::vector<const Node*> parameters_of(const Tree& tree);
 
+Node::Siblings arguments_of(const Node& call);
+
 /// It is `empty` if a for loop has none.
 const Node& condition_of(const Node& loop);
 
