@@ -122,14 +122,15 @@ void describe(CLI::App& app, CheckCommand& command) {
 void describe(CLI::App& app, TwinCommand& command) {
   app.add_option("FILE", command.kernel.path, "OpenCL C source")->required();
   add_kernel_choice(app, command.kernel);
-  app.add_option("--form", command.form, "guarded, items-2, items-4, items-8, tiles or passes")
+  app.add_option("--form", command.form,
+                 "copy, guarded, items-2, items-4, items-8, tiles, passes,\npasses-4 or passes-8")
       ->capture_default_str();
+  app.add_flag("--restrict", command.restricts, "Assume that its buffers do not overlap");
   app.add_option("--dims", command.dims, "The dimensions of its launches")
       ->capture_default_str()
       ->check(CLI::Range(1, 3).description(""));
   app.add_option("--size", command.size,
-                 "The size of its launches, in place of --dims. A twin holds it\n"
-                 "if a helper function reads it")
+                 "The size of its launches, in place of --dims. It becomes a constant")
       ->type_name("SIZE")
       ->excludes("--dims");
   app.footer("Examples:\n  ndfit twin saxpy.cl\n  ndfit twin filters.cl --kernel blur --dims 2");

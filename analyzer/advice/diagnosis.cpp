@@ -194,9 +194,9 @@ std::vector<std::string> caveats(const Advice& advice) {
         "memory along x.");
   }
   if (device.is_cpu() && kernel.scan && kernel.scan->grid_stride_line != 0) {
-    notes.push_back(
-        "These figures do not show the cost of a grid-stride loop. " +
-        grid_stride_advice(kernel.scan->grid_stride_line, kernel.facts.safety.allows_passes));
+    notes.push_back("These figures do not show the cost of a grid-stride loop. " +
+                    grid_stride_advice(kernel.scan->grid_stride_line,
+                                       kernel.facts.safety.allows(TwinForm::passes)));
   }
   for (const std::string& note : advice.target.caveats()) notes.push_back(note);
   if (!device.driver->null_rule_is_known) {

@@ -42,6 +42,7 @@ struct TwinCommand : Command {
   KernelChoice kernel;
   unsigned dims = 1;
   std::string size;
+  bool restricts = false;
   std::string form = "guarded";
 };
 

@@ -1,3 +1,4 @@
+#include "advice/measured_edit.hpp"
 #include "commands/commands.hpp"
 #include "input/error.hpp"
 #include "input/size.hpp"
@@ -40,8 +41,8 @@ planner::Request tunable_request(const Workbench& bench, const Range& range) {
   if (planner::is_tunable(request)) return planner::normalized(request);
 
   const runtime::KernelRecord& kernel = bench.kernel();
-  const bool needs_local = kernel.facts.safety.allows_passes && bench.target().facts.is_cpu() &&
-                           !is_set(request.options.local);
+  const bool needs_local =
+      kernel.facts.safety.allows(TwinForm::copy) && !is_set(request.options.local);
   refuse("{} cannot be tuned, since it may notice its local size ({}: {}){}", kernel.name,
          name(kernel.facts.safety.verdict), runtime::with_place(kernel.reason),
          needs_local ? "; give that size with --local" : "");
@@ -50,6 +51,7 @@ planner::Request tunable_request(const Workbench& bench, const Range& range) {
 struct Tuned {
   tuning::Outcome outcome;
   planner::Conditions conditions;
+  ledger::MeasuredEdit edit;
 };
 
 Tuned tune(Workbench& bench, const Range& range, const TuneCommand& command) {
@@ -63,18 +65,24 @@ Tuned tune(Workbench& bench, const Range& range, const TuneCommand& command) {
   const runtime::ArgumentList list = arguments.list(volume(as_written.local));
   const auto rehearsal = bench.rehearsal(list, request);
   WatchedRunner runner(*rehearsal, command.workload.timeout_s);
+  // The program's own integers may well differ from these, so none becomes a constant.
+  const Assumptions assumable =
+      runtime::assumptions_for(kernel.facts.safety, kernel.accesses, list, range)
+          .without_constants();
   const tuning::Limits limits{1e3 * command.budget_s, command.trials,
-                              /*tries_twins=*/kernel.twins != nullptr};
-  return {tuning::search(request, kernel.tuned, runner, limits),
-          planner::Conditions::of(runtime::integers_of(list, kernel.is_floating_point))};
+                              /*tries_twins=*/kernel.twins != nullptr, assumable};
+  const tuning::Outcome outcome = tuning::search(request, kernel.tuned, runner, limits);
+  return {outcome,
+          planner::Conditions::of(runtime::integers_of(list, kernel.is_floating_point)),
+          {tuning::smallest_edit(request, runner, outcome), kernel.parameter_names, {}}};
 }
 
 void save(const runtime::KernelRecord& kernel, const Tuned& tuned, const store::Results& results) {
   // Without its binary, the twin is built from source.
   if (const auto& twin = tuned.outcome.best_twin) {
-    runtime::quietly([&] { kernel.twins->store(twin->plan, store::TwinBinaries(results)); });
+    runtime::quietly([&] { kernel.twins->store(twin->plan, {}, store::TwinBinaries(results)); });
   }
-  results.save({kernel.store_key, tuned.outcome.as_result(tuned.conditions)});
+  results.save({kernel.store_key, tuned.outcome.as_result(tuned.conditions, {})});
 }
 
 }  // namespace
@@ -106,9 +114,13 @@ int TuneCommand::run() const {
     const Tuned tuned = tune(bench, range, *this);
     const tuning::Outcome& outcome = tuned.outcome;
     if (!json) print(out, outcome);
+    const std::string edit = outcome.best_twin ? describe(tuned.edit, range) : "";
+    if (!json && !edit.empty())
+      out.paragraph("Without ndfit, the smallest edit that gets most of that is " + edit + '.');
     if (!is_dry_run) save(bench.kernel(), tuned, results);
     if (!is_dry_run && !json) out.line("Stored in " + results.folder().string());
     all.emplace_back(outcome_json(outcome))["stored"] = outcome.winner() && !is_dry_run;
+    if (!edit.empty()) all.back()["edit"] = edit;
     all.back().update({{"false_timer", bench.has_false_timer()}, {"caveats", bench.caveats()}});
   }
   if (!json) print_caveats(out, bench.caveats());

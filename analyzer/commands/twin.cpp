@@ -5,7 +5,6 @@
 #include "input/files.hpp"
 #include "input/kernels/kernel_file.hpp"
 #include "input/size.hpp"
-#include "planner/rules.hpp"
 #include "text/strings.hpp"
 
 namespace ndfit::analyzer {
@@ -13,19 +12,23 @@ namespace ndfit::analyzer {
 int TwinCommand::run() const {
   const auto wanted = twin_form_named(replaced(lower_case(trimmed(form)), "_", "-"));
   if (!wanted) refuse("no form of twin is called '{}'; 'ndfit twin --help' lists them", form);
-  const KernelFile file(kernel.path, kernel.flags);
+  KernelFile file(kernel.path, kernel.flags);
+  file.scan_for("", /*keeps_trees=*/true);
   const source::KernelScan& scan = file.kernel(kernel.name);
-  if (!scan.safety.allows_twin && !scan.safety.allows_passes) {
-    refuse("{} can have no twin: {}", scan.name, describe(scan.twin_obstacle));
+  if (!scan.safety.allows(*wanted)) {
+    refuse("{} can have no twin of the form {}: {}", scan.name, name(*wanted),
+           describe(scan.twin_obstacle));
   }
-  if (!planner::allows(scan.safety, *wanted)) {
-    refuse("{} can have no twin of the form {}; docs/twins.md lists what that form needs",
-           scan.name, name(*wanted));
+  twin::Spec spec{*wanted, dims};
+  if (restricts) spec.assumptions = scan.safety.may_assume.without_constants();
+  if (!size.empty()) {
+    const Range range = parse_size(size);
+    spec.dims = range.dims;
+    spec.assumptions.has_constant_range = scan.safety.may_assume.has_constant_range;
+    if (spec.assumptions.has_constant_range) spec.size = range.size;
   }
-  Range range;
-  range.dims = dims;
-  const auto spec = twin::Spec::of(scan.safety, *wanted, size.empty() ? range : parse_size(size));
-  const std::string text = twin::source_of(file.text(kernel.name), scan, spec);
+  if (is_looping(*wanted) && !has_one_thread_per_group(*wanted) && spec.dims > 1) spec.along = 1;
+  const std::string text = twin::source_of(file.scan(kernel.name), scan.name, spec, {});
   if (json) print_json({{"kernel", scan.name}, {"form", name(*wanted)}, {"source", text}});
   if (!json) fmt::print("{}", text);
   return kSuccess;

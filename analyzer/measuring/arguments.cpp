@@ -271,7 +271,9 @@ runtime::ArgumentList Arguments::list(std::size_t items_per_group) const {
   variables["L"] = static_cast<double>(items_per_group);
   runtime::ArgumentList list;
   const auto add_handle = [&](const void* handle, runtime::Resource::Kind kind) {
-    const auto resource = std::make_shared<runtime::Resource>(kind);
+    // Each argument has memory of its own.
+    const auto resource =
+        std::make_shared<runtime::Resource>(kind, runtime::Resource::Place{/*allocation=*/handle});
     list.push_back(runtime::Argument::of(sizeof handle, &handle, resource));
   };
   for (const Argument& argument : arguments_) {

@@ -54,7 +54,8 @@ void Workbench::allow_twins() {
                                           target_.installed,
                                           std::string(target_.facts.driver->id),
                                           std::make_shared<source::Sources>(file_.sources(choice)),
-                                          file_.kernel(choice),
+                                          name_,
+                                          kernel().facts.safety,
                                           kernel().store_key};
   record_->twins = std::make_shared<runtime::Twins>(host::functions(), original, /*logs=*/false);
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "planner/rules.hpp"
-
 namespace ndfit::analyzer {
 namespace {
 
@@ -11,28 +9,32 @@ Json finding_json(const char* key, const source::Finding& finding) {
   return {{key, describe(finding)}, {"file", finding.file}, {"line", finding.line}};
 }
 
-// The verdict itself explains why any other kernel has no twin.
-bool could_use_twin(const source::KernelScan& kernel) {
-  const Verdict verdict = kernel.safety.verdict;
-  return verdict == Verdict::splittable || verdict == Verdict::size_dependent ||
-         kernel.safety.allows_passes;
-}
-
-std::string twin_note(const source::KernelScan& kernel) {
-  const model::Safety& safety = kernel.safety;
-  if (safety.allows_passes) {
-    return fmt::format("under the layer, a tuned twin can run the loop of {} pass by pass on a CPU",
-                       kernel.name);
-  }
-  if (!safety.allows_twin)
-    return fmt::format("{} can have no twin: {}", kernel.name, describe(kernel.twin_obstacle));
-  return fmt::format("under the layer, a tuned twin can pad the range of {}{}", kernel.name,
-                     safety.allows_item_loops ? ", and loop over its items" : "");
-}
-
 // SPIR-V has no lines.
 std::string place_of(const source::Finding& finding) {
   return finding.line != 0 ? fmt::format("{}:{}", finding.file, finding.line) : finding.file;
+}
+
+std::vector<std::string> forms_of(const source::KernelScan& kernel, bool are_allowed) {
+  std::vector<std::string> names;
+  for (const TwinForm form : kTwinForms) {
+    if (kernel.safety.allows(form) == are_allowed) names.emplace_back(name(form));
+  }
+  return names;
+}
+
+std::string twin_note(const source::KernelScan& kernel) {
+  const std::vector<std::string> refused = forms_of(kernel, /*are_allowed=*/false);
+  if (refused.empty()) {
+    return fmt::format("{}: note: {} can have a twin of any form", place_of(kernel.definition),
+                       kernel.name);
+  }
+  const TwinForm last = kernel.safety.last_twin_form;
+  const char* which = last == TwinForm::none      ? "no twin"
+                      : last == TwinForm::copy    ? "no twin but a specialised copy"
+                      : last == TwinForm::guarded ? "no twin that runs several work-items"
+                                                  : "any twin but one that runs work-items in step";
+  return fmt::format("{}: note: {} can have {}: {}", place_of(kernel.twin_obstacle), kernel.name,
+                     which, describe(kernel.twin_obstacle));
 }
 
 }  // namespace
@@ -50,9 +52,10 @@ void print_findings(const Terminal& out, const source::KernelScan& kernel,
     out.line(fmt::format("{}: note: the source lacks {}; if its build defines them, add -D {}=...",
                          place, fmt::join(names, ", "), fmt::join(names, "=... -D ")));
   }
-  if (could_use_twin(kernel) && kernel.reason.line != 0) {  // SPIR-V has no lines, and no twins.
-    out.line(place + ": note: " + twin_note(kernel));
-  }
+  // The verdict itself says why any other kernel has no twin, and SPIR-V has none.
+  const Verdict verdict = kernel.safety.verdict;
+  if (verdict != Verdict::unknown && !kernel.safety.takes_range && kernel.reason.line != 0)
+    out.line(twin_note(kernel));
   for (const source::Finding& warning : kernel.warnings) {
     out.line(place_of(warning) + ": warning: " + describe(warning), Terminal::Tone::warning);
   }
@@ -65,11 +68,9 @@ Json kernel_json(const source::KernelScan& kernel, const std::optional<OtherVerd
     json["other_driver"] = {
         {"driver", other->driver}, {"lacks", other->macro}, {"verdict", name(other->verdict)}};
   }
-  json["twin_forms"] = Json::array();
-  for (const TwinForm form : kTwinForms) {
-    if (planner::allows(kernel.safety, form)) json["twin_forms"].push_back(name(form));
-  }
-  if (json["twin_forms"].empty()) json["twin_obstacle"] = describe(kernel.twin_obstacle);
+  json["twin_forms"] = forms_of(kernel, /*are_allowed=*/true);
+  if (!kernel.safety.allows(kTwinForms.back()))
+    json["twin_obstacle"] = describe(kernel.twin_obstacle);
   json["arguments"] = Json::array();
   for (const auto& [reads, writes] : kernel.accesses) {
     json["arguments"].push_back({{"reads", reads}, {"writes", writes}});

@@ -42,7 +42,7 @@ void print_rehearsals(const Terminal& out, const Report& report) {
   const auto all = rehearsals_in_order(report.ledger);
   if (!all.empty()) out.line();
   for (std::size_t i = 0; i < std::min(all.size(), kMostRehearsals); ++i) {
-    out.paragraph(title_of(*all[i]) + ": " + outcome_of(*all[i]) + '.');
+    out.paragraph(paragraph_on(report, *all[i]));
   }
   note_the_rest(out, kMostRehearsals, all.size(), "rehearsals");
 }

@@ -65,7 +65,7 @@ Json refusal_json(const ReportRefusal& refusal) {
           {"override_would_help", refusal.would_be_mended}};
 }
 
-Json rehearsal_json(const ledger::Rehearsed* rehearsed) {
+Json rehearsal_json(const Report& report, const ledger::Rehearsed* rehearsed) {
   const unsigned dims = rehearsed->range.dims;
   const bool has_result = rehearsed->has_result();
   return {{"kernel", rehearsed->kernel.get()},
@@ -77,6 +77,9 @@ Json rehearsal_json(const ledger::Rehearsed* rehearsed) {
            has_result ? Json(strategy_name(rehearsed->strategy, rehearsed->twin_form)) : Json()},
           {"local", has_result ? extent_json(rehearsed->local, dims) : Json()},
           {"speedup", has_result ? Json(rehearsed->speedup) : Json()},
+          {"speedup_of_local_size", has_result ? Json(rehearsed->speedup_of_local) : Json()},
+          {"edit", text_or_null(edit_of(report, *rehearsed))},
+          {"edit_speedup", rehearsed->has_edit() ? Json(rehearsed->edit.speedup) : Json()},
           {"trials", rehearsed->trials.load()},
           {"trials_with_other_bytes", rehearsed->trials_with_other_bytes},
           {"spent_ms", rehearsed->spent_ms}};
@@ -99,25 +102,27 @@ Json report_json(const Report& report, const std::vector<std::string>& program,
   Json untouched = Json::object();
   for (const Obstacle& obstacle : report.obstacles) untouched[obstacle.key] = obstacle.ms;
   Json json = store::envelope(kReportFormat);
-  json.update({{"program", program},
-               {"layer_loaded", report.ledger.processes > 0},
-               {"observed_only", report.ledger.mode.observes},
-               {"processes", report.ledger.processes.load()},
-               {"launches", report.launches},
-               {"reshaped_launches", report.reshaped_launches},
-               {"refused_launches", report.refused_launches},
-               {"unlisted_launches", report.ledger.unlisted_launches.load()},
-               {"results_stored", report.stored_results},
-               {"run_ms", report.run.run_ms},
-               {"kernel_ms", or_null(report.kernel_ms)},
-               {"saved_ms", or_null(report.saved_ms)},
-               {"untouched_ms", untouched},
-               {"headline", headline(report)},
-               {"notes", notes(report)},
-               {"refusals", array_of(report.refusals, refusal_json)},
-               {"rehearsals", array_of(rehearsals_in_order(report.ledger), rehearsal_json)},
-               {"entries", array_of(report.entries, entry_json)},
-               {"exports", array_of(exported.launches, export_json)}});
+  json.update(
+      {{"program", program},
+       {"layer_loaded", report.ledger.processes > 0},
+       {"observed_only", report.ledger.mode.observes},
+       {"processes", report.ledger.processes.load()},
+       {"launches", report.launches},
+       {"reshaped_launches", report.reshaped_launches},
+       {"refused_launches", report.refused_launches},
+       {"unlisted_launches", report.ledger.unlisted_launches.load()},
+       {"results_stored", report.stored_results},
+       {"run_ms", report.run.run_ms},
+       {"kernel_ms", or_null(report.kernel_ms)},
+       {"saved_ms", or_null(report.saved_ms)},
+       {"untouched_ms", untouched},
+       {"headline", headline(report)},
+       {"notes", notes(report)},
+       {"refusals", array_of(report.refusals, refusal_json)},
+       {"rehearsals", array_of(rehearsals_in_order(report.ledger),
+                               [&](const auto* each) { return rehearsal_json(report, each); })},
+       {"entries", array_of(report.entries, entry_json)},
+       {"exports", array_of(exported.launches, export_json)}});
   return json;
 }
 

@@ -184,7 +184,7 @@ std::string report_html(const Report& report, const std::vector<std::string>& pr
   const auto rehearsals = rehearsals_in_order(report.ledger);
   if (!rehearsals.empty()) body += "<h2>Tuning</h2>\n";
   for (const ledger::Rehearsed* each : rehearsals) {
-    body += paragraph(title_of(*each) + ": " + outcome_of(*each) + '.');
+    body += paragraph(paragraph_on(report, *each));
   }
   if (report.kernel_ms) body += chart_html(report);
   if (!report.kernels.empty()) body += "<h2>Kernels</h2>\n";

@@ -86,7 +86,7 @@ std::string edit_for_shape(const ReportEntry& entry) {
 Edit edit_for(const ReportEntry& entry) {
   const ledger::Row& row = entry.row();
   if (strides_on_a_cpu(entry)) {
-    return {grid_stride_advice(row.grid_stride_line, row.facts.safety.allows_passes),
+    return {grid_stride_advice(row.grid_stride_line, row.facts.safety.allows(TwinForm::passes)),
             kGridStrideSlowdown};
   }
   if (!entry.is_wasteful_as_written()) return {};

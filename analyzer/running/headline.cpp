@@ -100,10 +100,7 @@ std::string saving_line(const Report& report) {
     return "No launch was reshaped, because of --observe.";
   }
   std::vector<std::string> sentences;
-  if (has_nothing_to_gain(report)) {
-    sentences.emplace_back(tuning_note(report).empty() ? "Nothing to gain here."
-                                                       : "Nothing to gain here without tuning.");
-  }
+  if (has_nothing_to_gain(report)) sentences.emplace_back("Nothing to gain here.");
   if (report.reshaped_launches == 0) sentences.emplace_back("No launch was reshaped.");
 
   sentences.push_back(measured_saving(report));
@@ -145,7 +142,7 @@ std::string size_dependent_line(const Report& report) {
   if (stuck.kernel_ms > 0 && is_negligible(report, stuck.kernel_ms)) return "";
   const Selection curable(report, [&](const ReportEntry& entry) {
     const model::Safety& safety = entry.row().facts.safety;
-    return lacks_padding(entry) && safety.allows_twin && !safety.has_side_effects;
+    return lacks_padding(entry) && safety.allows(TwinForm::guarded) && !safety.has_side_effects;
   });
   return fmt::format(
       "The size of {} has no good divisor, and a kernel that reads its size cannot be split. It "
@@ -177,8 +174,8 @@ bool has_nothing_to_gain(const Report& report) {
   const double saved_ms = report.saved_ms.value_or(0);
   const double compile_ms = Selection(report, is_compared).extra_compile_ms;
   return report.kernel_ms && report.stored_results == 0 && report.refused_launches == 0 &&
-         !binaries_matter(report) && is_negligible(report, saved_ms) &&
-         is_negligible(report, saved_ms + compile_ms) &&
+         tuning_note(report).empty() && !binaries_matter(report) &&
+         is_negligible(report, saved_ms) && is_negligible(report, saved_ms + compile_ms) &&
          std::none_of(report.entries.begin(), report.entries.end(), may_gain);
 }
 
@@ -193,7 +190,7 @@ std::vector<std::string> headline(const Report& report) {
   if (report.launches == 0)
     return {refusals.empty() ? "The program launched no kernel." : refusals};
   return without_empty({refusals, tuning_summary(report), time_line(report), saving_line(report),
-                        obstacles_line(report), size_dependent_line(report),
+                        obstacles_line(report), size_dependent_line(report), tuning_note(report),
                         binaries_line(report)});
 }
 

@@ -54,7 +54,7 @@ std::string override_note(const Report& report) {
 std::vector<std::string> notes(const Report& report) {
   const ledger::Ledger& ledger = report.ledger;
   if (ledger.processes == 0) return {why_never_loaded(report.run)};
-  std::vector<std::string> lines{clock_note(report), override_note(report), tuning_note(report)};
+  std::vector<std::string> lines{clock_note(report), override_note(report)};
   if (ledger.has_met_old_library) {
     lines.emplace_back(
         "The program uses release 0.1 of the library, so the layer stood aside from then on. Link "

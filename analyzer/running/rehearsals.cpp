@@ -1,8 +1,10 @@
 // What `ndfit run --tune` made of each kernel, in words.
 #include <fmt/format.h>
 
+#include "advice/measured_edit.hpp"
 #include "running/selection.hpp"
 #include "running/sentences.hpp"
+#include "text/strings.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -10,7 +12,12 @@ namespace {
 using ledger::Rehearsed;
 using State = Rehearsed::State;
 
-constexpr double kShareOfRunWorthTuning = 0.1;
+constexpr double kShareWorthTuning = 0.02;  // Of the kernels' time.
+
+// What a search of one kernel takes beside its launches, and about how many launches it makes.
+// Builds take most of the first figure.
+constexpr double kLeastSearchMs = 4000;
+constexpr double kLaunchesOfASearch = 400;
 
 bool has_winner(const Rehearsed& rehearsed) {
   return rehearsed.has_result() && rehearsed.strategy != Strategy::plain;
@@ -22,9 +29,10 @@ std::string result_of(const Rehearsed& rehearsed) {
           ? "only a twin was faster, and its launches in this run would not repay its loading"
           : "no shape beat the launch as written";
   if (has_winner(rehearsed)) {
-    text = fmt::format("{} {} has a measured {:.2f} times the speed",
+    text = fmt::format("{} {}{} has a measured {:.2f} times the speed",
                        strategy_text(rehearsed.strategy, rehearsed.twin_form),
-                       to_text(rehearsed.local, rehearsed.range.dims), rehearsed.speedup);
+                       to_text(rehearsed.local, rehearsed.range.dims),
+                       rehearsed.assumptions.any() ? ", specialised," : "", rehearsed.speedup);
   }
   text += fmt::format(" ({} in {})", counted(rehearsed.trials, "trial"),
                       duration_text(rehearsed.spent_ms));
@@ -42,15 +50,53 @@ bool awaits_tuning(const ReportEntry& entry) {
          reason != Reason::twin_forced;
 }
 
+std::vector<std::string> what_tuning_tries(const Report& report) {
+  const auto any = [&](auto test) {
+    return std::any_of(report.entries.begin(), report.entries.end(), [&](const ReportEntry& entry) {
+      return awaits_tuning(entry) && test(entry.row().facts.safety);
+    });
+  };
+  using model::Safety;
+  std::vector<std::string> tries;
+  if (any([](const Safety& safety) {
+        return !safety.sees_groups || safety.allows(TwinForm::guarded);
+      }))
+    tries.emplace_back("other local sizes");
+  if (any([](const Safety& safety) { return safety.may_assume.restricted != 0; }))
+    tries.emplace_back("`restrict`");
+  if (any([](const Safety& safety) { return safety.may_assume.has_constants(); }))
+    tries.emplace_back("constants");
+  if (any([](const Safety& safety) { return safety.allows(TwinForm::tiles); }))
+    tries.emplace_back("several work-items in each thread");
+  return tries;
+}
+
+double predicted_tuning_ms(const Report& report) {
+  double ms = 0;
+  for (const ReportKernel& kernel : report.kernels) {
+    const ReportEntry& longest = *kernel.entries.front();
+    if (!awaits_tuning(longest) ||
+        kernel.kernel_ms < kShareWorthTuning * report.kernel_ms.value_or(0))
+      continue;
+    const double launch_ms = longest.used().each_ms().value_or(0);
+    ms += std::min(kLeastSearchMs + kLaunchesOfASearch * launch_ms,
+                   tuning::default_budget_ms(launch_ms));
+  }
+  return ms;
+}
+
 }  // namespace
 
 std::string tuning_note(const Report& report) {
   const Selection untuned(report, awaits_tuning);
-  if (untuned.kernel_ms.value_or(0) < kShareOfRunWorthTuning * report.run.run_ms ||
-      report.ledger.mode.tunes)
+  if (report.ledger.mode.tunes || untuned.launches == 0 ||
+      untuned.kernel_ms.value_or(0) < kShareWorthTuning * report.kernel_ms.value_or(0)) {
     return "";
-  return fmt::format("Another shape may be faster for {}. One run with --tune measures that.",
-                     untuned.names());
+  }
+  return fmt::format(
+      "Not yet tuned: {}. One run with --tune would try {}, for a predicted {:.0f} s more.",
+      untuned.names(), listed(what_tuning_tries(report)),
+      std::max(predicted_tuning_ms(report), kLeastSearchMs) / 1000);
 }
 
 std::string title_of(const Rehearsed& rehearsed) {
@@ -73,6 +119,18 @@ std::string outcome_of(const Rehearsed& rehearsed) {
     case State::searching: break;
   }
   return "the program ended during its search";
+}
+
+std::string edit_of(const Report& report, const Rehearsed& rehearsed) {
+  if (!rehearsed.has_edit()) return "";
+  return report.places.of(rehearsed.definition) + ": " + describe(rehearsed.edit, rehearsed.range);
+}
+
+std::string paragraph_on(const Report& report, const Rehearsed& rehearsed) {
+  const std::string text = title_of(rehearsed) + ": " + outcome_of(rehearsed) + '.';
+  return rehearsed.has_edit()
+             ? fmt::format("{} Smallest edit, at {}.", text, edit_of(report, rehearsed))
+             : text;
 }
 
 std::string tuning_summary(const Report& report) {

@@ -52,6 +52,14 @@ std::vector<Obstacle> obstacles_of(const std::vector<ReportEntry>& entries) {
   return obstacles;
 }
 
+std::vector<const ledger::Definition*> definitions_with_edits(const ledger::Ledger& ledger) {
+  std::vector<const ledger::Definition*> all;
+  for (const ledger::Rehearsed& each : ledger.rehearsals) {
+    if (each.has_edit()) all.push_back(&each.definition);
+  }
+  return all;
+}
+
 }  // namespace
 
 Report::Report(const ledger::Ledger& from, RunFacts facts)
@@ -61,6 +69,7 @@ Report::Report(const ledger::Ledger& from, RunFacts facts)
       kernels(grouped_by_kernel(entries)),
       refusals(explained_refusals(from)),
       obstacles(obstacles_of(entries)),
+      places(definitions_with_edits(from)),
       refused_launches(from.unlisted_refusals) {
   // A tuning run shows launches as they were before it, and its length is mostly the search's.
   if (!from.mode.tunes) suggest_edits(entries, run.run_ms);

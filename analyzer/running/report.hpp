@@ -4,6 +4,7 @@
 #include <set>
 
 #include "running/entry.hpp"
+#include "running/places.hpp"
 
 namespace ndfit::analyzer {
 
@@ -72,6 +73,7 @@ struct Report : Totals {
   std::vector<ReportKernel> kernels;
   std::vector<ReportRefusal> refusals;
   std::vector<Obstacle> obstacles;  ///< The largest first.
+  Places places;
 
   std::uint64_t refused_launches = 0;
   std::uint64_t stored_results = 0;

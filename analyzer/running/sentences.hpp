@@ -17,7 +17,7 @@ std::vector<std::string> notes(const Report& report);
 
 // These are about `ndfit run --tune`.
 
-/// Names the kernels that a tuning run might speed up. Empty if they take little of the run.
+/// What a tuning run would try, and for how long. Empty if it has nothing to try that matters.
 std::string tuning_note(const Report& report);
 
 /// "blur over 1920x1080".
@@ -25,6 +25,12 @@ std::string title_of(const ledger::Rehearsed& rehearsed);
 
 /// The winner and its measured speed-up, or why there is none.
 std::string outcome_of(const ledger::Rehearsed& rehearsed);
+
+/// The smallest edit that gets most of the gain, and where to make it. Empty if there is no gain.
+std::string edit_of(const Report& report, const ledger::Rehearsed& rehearsed);
+
+/// The three above, in sentences.
+std::string paragraph_on(const Report& report, const ledger::Rehearsed& rehearsed);
 
 /// The headline's sentence on the whole. Empty without --tune.
 std::string tuning_summary(const Report& report);

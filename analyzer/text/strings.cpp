@@ -64,6 +64,15 @@ std::vector<std::string> without_empty(std::vector<std::string> lines) {
   return lines;
 }
 
+std::string listed(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) {
+    if (!text.empty()) text += &item == &items.back() ? " and " : ", ";
+    text += item;
+  }
+  return text;
+}
+
 std::string shell_word(const std::string& text) {
   const auto is_harmless = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=/.,:").find(c) != std::string_view::npos;

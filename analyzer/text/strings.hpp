@@ -14,6 +14,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::vector<std::string> without_empty(std::vector<std::string> lines);
 
+/// "a, b and c".
+std::string listed(const std::vector<std::string>& items);
+
 /// One word for a POSIX shell, in quotes if it needs them.
 std::string shell_word(const std::string& text);
 

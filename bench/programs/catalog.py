@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+BUILD = Path(__file__).resolve().parents[2] / "build"
+TEXTBOOK = Path(__file__).resolve().parent / "textbook"
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
 
 
@@ -42,6 +44,23 @@ def scaled(repeats: int, scale: float) -> str:
     return str(max(1, round(repeats * scale)))
 
 
+def ready_binary(source: Path, header: str, package: str, tools: Tools) -> Path:
+    """Builds a C++ program if need be. `package` is the one that has the header that it needs."""
+    binary = tools.binaries / source.stem
+    if tools.prebuilt and not binary.exists():
+        raise NotInstalled(f"{package}, as {binary} was not built")
+    if tools.prebuilt or (binary.exists() and binary.stat().st_mtime >= source.stat().st_mtime):
+        return binary
+    if not succeeds(["c++", "-E", "-x", "c++", "-"], stdin=f"#include <{header}>"):
+        raise NotInstalled(package)
+    binary.parent.mkdir(parents=True, exist_ok=True)
+    flags = ["-std=c++17", "-O2", "-DCL_TARGET_OPENCL_VERSION=120"]
+    # The binary needs only the C library and an OpenCL loader, so it can go to another machine.
+    flags += ["-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections", "-s"]
+    subprocess.run(["c++", *flags, str(source), "-o", str(binary), "-lOpenCL"], check=True)
+    return binary
+
+
 @dataclass(frozen=True)
 class PythonProgram:
     name: str
@@ -63,23 +82,8 @@ class CppProgram:
     repeats: int
 
     def command(self, tools: Tools, scale: float) -> list[str]:
-        source = WORKLOADS / f"{self.name}.cpp"
-        binary = tools.binaries / self.name
-        if tools.prebuilt:
-            if not binary.exists():
-                raise NotInstalled(f"{self.package}, as {binary} was not built")
-        elif not binary.exists() or binary.stat().st_mtime < source.stat().st_mtime:
-            self.build(source, binary)
+        binary = ready_binary(WORKLOADS / f"{self.name}.cpp", self.header, self.package, tools)
         return [str(binary), scaled(self.repeats, scale)]
-
-    def build(self, source: Path, binary: Path) -> None:
-        if not succeeds(["c++", "-E", "-x", "c++", "-"], stdin=f"#include <{self.header}>"):
-            raise NotInstalled(self.package)
-        binary.parent.mkdir(parents=True, exist_ok=True)
-        flags = ["-std=c++17", "-O2", "-DCL_TARGET_OPENCL_VERSION=120"]
-        # The binary needs only the C library and an OpenCL loader, so it can go to another machine.
-        flags += ["-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections", "-s"]
-        subprocess.run(["c++", *flags, str(source), "-o", str(binary), "-lOpenCL"], check=True)
 
 
 @dataclass(frozen=True)

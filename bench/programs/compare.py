@@ -7,10 +7,8 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from catalog import PROGRAMS, NotInstalled, Tools
+from catalog import BUILD, PROGRAMS, NotInstalled, Tools
 from measure import Failure, Pair, measure
-
-BUILD = Path(__file__).resolve().parents[2] / "build"
 
 HEADER = """\
 | Program | Run | Plain, seconds | With ndfit, times plain | Launches reshaped |

@@ -27,6 +27,7 @@ class Failure(Exception):
 class Run:
     seconds: float
     checksum: str
+    messages: str
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def run(command: list[str], caches: Path) -> Run:
     seconds = time.perf_counter() - start
     if process.returncode != 0 or not process.stdout.strip():
         raise Failure(f"{' '.join(command)} gave status {process.returncode}\n{process.stderr}")
-    return Run(seconds, process.stdout.strip())
+    return Run(seconds, process.stdout.strip(), process.stderr)
 
 
 def run_pair(command: list[str], ndfit: str, folder: Path, ndfit_goes_first: bool) -> Pair:

@@ -1,6 +1,7 @@
 #include "layer/build.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "runtime/device_query.hpp"
 
@@ -12,6 +13,13 @@ using runtime::KernelRecord;
 bool has_twin(const planner::TunedShapes& tuned) {
   return std::any_of(tuned.shapes.begin(), tuned.shapes.end(),
                      [](const planner::TunedShape& shape) { return shape.twin.has_value(); });
+}
+
+std::string line_of(const std::string& text, unsigned number) {
+  std::istringstream lines(text);
+  std::string line;
+  while (number > 0 && std::getline(lines, line)) --number;
+  return line;
 }
 
 std::shared_ptr<const model::Device> facts_of(const runtime::OpenCl& cl, cl_device_id device) {
@@ -47,13 +55,16 @@ std::shared_ptr<KernelRecord> Build::new_record(cl_kernel kernel, cl_device_id d
   auto record = std::make_shared<KernelRecord>(services_.cl, kernel, device, std::move(facts),
                                                *scanned.scan, services_.results);
   if (scanned.sources) record->build_options = scanned.sources->options_text();
+  if (scanned.sources && services_.tunes && record->definition.file.empty()) {
+    record->first_line = line_of(scanned.sources->text, record->definition.line);
+  }
   if (scanned.relaxes_maths) record->facts.safety.has_relaxed_maths = true;
   return record;
 }
 
 bool Build::may_have_twins(const source::KernelScan& kernel) const {
   return services_.settings.allows_twins() && scanned.allows_twins &&
-         (kernel.safety.allows_twin || kernel.safety.allows_passes);
+         kernel.safety.allows(TwinForm::copy);
 }
 
 std::shared_ptr<runtime::Twins> Build::twins_of(const source::KernelScan& kernel,
@@ -63,7 +74,8 @@ std::shared_ptr<runtime::Twins> Build::twins_of(const source::KernelScan& kernel
       device_,
       std::string(device_facts_->driver->id),
       scanned.sources,
-      kernel,
+      kernel.name,
+      kernel.safety,
       key};
   const std::lock_guard lock(mutex_);
   std::shared_ptr<runtime::Twins>& twins = twins_[kernel.name];

@@ -24,18 +24,27 @@ void let_events_go() {
   if (layer->recorder) quietly([] { layer->recorder->timer.collect_when_ended(); });
 }
 
-// The object of which a new sub-buffer or image is a view, if it is one.
-const void* parent_of(cl_mem memory) {
-  return runtime::query<cl_mem>(layer->next.clGetMemObjectInfo, memory,
-                                CL_MEM_ASSOCIATED_MEMOBJECT);
+// A sub-buffer or an image may be a view of another object.
+void add_resource(cl_mem memory, Resource::Kind kind) {
+  auto* const parent =
+      runtime::query<cl_mem>(layer->next.clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
+  const auto whole = parent != nullptr ? layer->objects.find<Resource>(parent) : nullptr;
+  std::optional<Resource::Place> place;
+  if (kind == Resource::Kind::memory && (parent == nullptr || (whole && whole->place))) {
+    quietly([&] {
+      place = Resource::Place::of(layer->next, memory, whole ? &*whole->place : nullptr);
+    });
+  }
+  layer->objects.add(memory, std::make_shared<Resource>(kind, place), parent);
 }
-const void* parent_of(cl_sampler /*sampler*/) { return nullptr; }
+
+void add_resource(cl_sampler sampler, Resource::Kind kind) {
+  layer->objects.add(sampler, std::make_shared<Resource>(kind));
+}
 
 template <typename Handle>
 Handle noting_resource(Handle handle, Resource::Kind kind) {
-  const auto add = [&] {
-    layer->objects.add(handle, std::make_shared<Resource>(kind), parent_of(handle));
-  };
+  const auto add = [&] { add_resource(handle, kind); };
   if (handle != nullptr) runtime::or_else(add, [] { layer->kernels.note_unseen_memory(); });
   return handle;
 }

@@ -11,12 +11,8 @@ namespace {
 using State = ledger::Rehearsed::State;
 using tuning::Obstacle;
 
-// By default a kernel may spend the longer of these two.
-constexpr double kDefaultBudgetMs = 15000;
-constexpr double kLaunchesInBudget = 40;
-
-// Rechecks get this share of that. One search may spend the second share of what is left of the
-// rest, so that further sizes get some too.
+// Rechecks get this share of a kernel's budget. One search may spend the second share of what is
+// left of the rest, so that further sizes get some too.
 constexpr double kShareOfRechecks = 0.2;
 constexpr double kShareOfOneSearch = 0.75;
 
@@ -74,6 +70,13 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
 
   const std::lock_guard lock(mutex_);
   TunedKernel& kernel = kernels_[record.id];
+  if (found.arguments != nullptr && found.arguments->are_complete()) {
+    found.arguments->read([&](const runtime::ArgumentList& list) {
+      kernel.steady.add(
+          runtime::assumptions_for(facts.safety, record.accesses, list, request.range), list,
+          request.range, request.options.local);
+    });
+  }
   auto size = std::find_if(kernel.sizes.begin(), kernel.sizes.end(), [&](const Size& each) {
     return each.range.size == request.range.size && each.range.dims == request.range.dims &&
            each.given_local == request.options.local;
@@ -89,14 +92,36 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   for (SearchResult& result : size->results) {
     if (!result.conditions.hold_for(integers)) continue;
     if (!is_power_of_two(++result.launches)) return;
-    if (is_worth_a_recheck(launch, result)) {
-      rehearse(launch, &result);
+    if (assumes_too_much(launch, result) || is_worth_a_recheck(launch, result)) {
+      rehearse(launch, Purpose::recheck, &result);
     } else if (result.outcome.best_twin) {
       save(launch, result);  // By now it may repay its loading.
     }
     return;
   }
-  if (is_due(launch)) rehearse(launch, nullptr);
+  if (is_due(launch)) return rehearse(launch, Purpose::search, nullptr);
+
+  SearchResult* lender = lender_for(launch);
+  if (lender == nullptr || !lender->outcome.best_twin || !is_power_of_two(++lender->launches))
+    return;
+  assumes_too_much(launch, *lender) ? rehearse(launch, Purpose::narrowing, lender)
+                                    : save(launch, *lender);
+}
+
+// The result that a later run would take for this launch, though it was made for another.
+Tuner::SearchResult* Tuner::lender_for(const Launch& launch) {
+  for (Size& other : launch.kernel.sizes) {
+    if (!other.results.empty() && other.given_local == launch.size.given_local &&
+        planner::is_same_class(other.range, launch.size.range)) {
+      return &other.results.front();
+    }
+  }
+  return nullptr;
+}
+
+bool Tuner::assumes_too_much(const Launch& launch, const SearchResult& result) {
+  const Assumptions& assumed = result.outcome.best().plan.assumptions;
+  return (assumed & launch.kernel.steady.assumptions()) != assumed;
 }
 
 // Where the compiler could round differently, the first checks matter more than the budget.
@@ -119,17 +144,12 @@ bool Tuner::is_due(const Launch& launch) {
   if (!is_power_of_two(++size.unserved) || size.results.size() == kMostResultsForASize) {
     return false;
   }
-  const auto can_lend = [&](const Size& other) {
-    return !other.results.empty() && other.given_local == size.given_local &&
-           planner::is_same_class(other.range, size.range);
-  };
-  const std::list<Size>& sizes = launch.kernel.sizes;
   const bool has_come_back = size.unserved > 1 || !size.results.empty();
-  return has_come_back || (sizes.size() <= kSizesRehearsedAtOnce &&
-                           std::none_of(sizes.begin(), sizes.end(), can_lend));
+  return has_come_back ||
+         (launch.kernel.sizes.size() <= kSizesRehearsedAtOnce && lender_for(launch) == nullptr);
 }
 
-void Tuner::rehearse(const Launch& launch, SearchResult* result) {
+void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result) {
   std::optional<Obstacle> obstacle = obstacle_to(launch);
   if (!obstacle && result == nullptr && left_for_searches_ms(launch.kernel) <= 0) {
     obstacle = Obstacle::budget_spent;
@@ -144,7 +164,8 @@ void Tuner::rehearse(const Launch& launch, SearchResult* result) {
     tuning::Rehearsal rehearsal(launcher_, launch.found.record, call.queue, call.kernel,
                                 launch.found.arguments->copy(), launch.request);
     if (result != nullptr) {
-      tuning::recheck(launch.request, rehearsal, result->outcome);
+      narrow(launch, rehearsal, *result);
+      if (purpose == Purpose::recheck) recheck(launch, rehearsal, *result);
       save(launch, *result);
     } else if (launch.request.kernel.safety.has_relaxed_maths && !rehearsal.has_varied_output()) {
       throw tuning::Obstructed(Obstacle::uniform_output);
@@ -174,10 +195,27 @@ std::optional<Obstacle> Tuner::obstacle_to(const Launch& launch) const {
   return std::nullopt;
 }
 
+// No twin may be rehearsed on a launch for which its assumptions do not hold.
+void Tuner::narrow(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result) {
+  if (!assumes_too_much(launch, result)) return;
+  tuning::narrow(launch.request, rehearsal, launch.kernel.steady.assumptions(), result.outcome);
+  result.twin_load_ms.reset();
+  result.edit = tuning::smallest_edit(launch.request, rehearsal, result.outcome);
+  save(launch, result);
+}
+
+void Tuner::recheck(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result) {
+  const planner::Choice winner = planner::Choice::of(result.outcome.best().plan);
+  tuning::recheck(launch.request, rehearsal, result.outcome);
+  if (planner::Choice::of(result.outcome.best().plan) == winner) return;
+  result.edit = tuning::smallest_edit(launch.request, rehearsal, result.outcome);
+}
+
 // Arguments such as a step's number differ at every launch, and make no difference.
 bool Tuner::extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal) {
   for (SearchResult& result : launch.size.results) {
     if (result.conditions.values.size() != launch.integers.count) continue;
+    narrow(launch, rehearsal, result);
     const auto factor = tuning::time_factor(launch.request, rehearsal, result.outcome);
     if (!factor || *factor > kSameTimeFactor || *factor < 1 / kSameTimeFactor) continue;
     result.conditions.widen_to(launch.integers);
@@ -206,12 +244,14 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
   tuning::Limits limits;
   limits.budget_ms = kShareOfOneSearch * left_for_searches_ms(kernel) - spent_ms;
   limits.tries_twins = launch.found.record->twins != nullptr;
+  limits.assumable = kernel.steady.assumptions();
   limits.after_trial = [&] { ++row.trials; };
   row.state = State::searching;
   const auto elapsed_ms = tuning::started_clock();
   SearchResult& result = size.results.emplace_back(
       SearchResult{tuning::search(launch.request, launch.found.record->tuned, rehearsal, limits),
                    planner::Conditions::of(launch.integers), row, size.unserved});
+  result.edit = tuning::smallest_edit(launch.request, rehearsal, result.outcome);
   size.row = nullptr;
   size.unserved = size.timed = 0;
   size.ms = 0;
@@ -225,11 +265,12 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
 void Tuner::save(const Launch& launch, SearchResult& result) {
   const runtime::KernelRecord& kernel = *launch.found.record;
   ledger::Rehearsed& row = result.row;
+  const twin::Constants& constants = launch.kernel.steady.constants();
   tuning::Outcome outcome = result.outcome;
   if (outcome.best_twin && !result.twin_load_ms) {
     runtime::quietly([&] {
-      result.twin_load_ms =
-          kernel.twins->store(outcome.best_twin->plan, store::TwinBinaries(services_.results));
+      result.twin_load_ms = kernel.twins->store(outcome.best_twin->plan, constants,
+                                                store::TwinBinaries(services_.results));
     });
   }
   if (outcome.best_twin) {
@@ -250,22 +291,23 @@ void Tuner::save(const Launch& launch, SearchResult& result) {
   row.strategy = winner.strategy;
   row.twin_form = winner.twin_form;
   row.local = winner.local;
+  row.assumptions = winner.assumptions;
   row.speedup = outcome.speedup();
+  row.speedup_of_local = outcome.speedup_of(outcome.best_own);
+  row.edit = {result.edit, kernel.parameter_names, constants};
   const auto write = [&] {
     if (row.state != State::stored &&
         services_.results.load(kernel.store_key).shapes.size() >= kMostStoredForAKernel) {
       return State::not_stored;
     }
-    services_.results.save({kernel.store_key, outcome.as_result(result.conditions)});
+    services_.results.save({kernel.store_key, outcome.as_result(result.conditions, constants)});
     return State::stored;
   };
   row.state = runtime::or_else(write, [] { return State::not_stored; });
 }
 
 double Tuner::budget_ms(const TunedKernel& kernel) const {
-  const double by_default =
-      std::max(kDefaultBudgetMs, kLaunchesInBudget * kernel.longest_launch_ms);
-  return ledger_.mode.budget_ms.value_or(by_default);
+  return ledger_.mode.budget_ms.value_or(tuning::default_budget_ms(kernel.longest_launch_ms));
 }
 
 double Tuner::left_for_searches_ms(const TunedKernel& kernel) const {
@@ -277,8 +319,13 @@ ledger::Rehearsed& Tuner::row_of(const Launch& launch) {
   if (row != nullptr) return *row;
   row = ledger_.rehearsals.claim();
   if (row == nullptr) row = &unlisted_;
-  row->kernel.set(launch.found.record->name);
-  row->kernel_id = launch.found.record->id;
+  const runtime::KernelRecord& kernel = *launch.found.record;
+  row->kernel.set(kernel.name);
+  row->kernel_id = kernel.id;
+  row->definition.file.set(kernel.definition.file);
+  row->definition.line = kernel.definition.line;
+  if (kernel.first_line.find(kernel.name) != std::string::npos)
+    row->definition.text.set(kernel.first_line);
   row->range = launch.size.range;
   row->given_local = launch.size.given_local;
   return *row;

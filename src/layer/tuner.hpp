@@ -8,6 +8,7 @@
 #include "layer/build.hpp"
 #include "layer/deadlock_hazards.hpp"
 #include "ledger/ledger.hpp"
+#include "tuning/edit.hpp"
 #include "tuning/rehearsal.hpp"
 
 namespace ndfit::layer {
@@ -33,6 +34,7 @@ class Tuner {
     planner::Conditions conditions;
     ledger::Rehearsed& row;
     std::uint64_t launches = 1;
+    tuning::Edit edit{};
     std::optional<double> twin_load_ms{};  ///< Set once its twin's binary is stored.
   };
 
@@ -50,6 +52,7 @@ class Tuner {
     double searches_ms = 0;
     double rechecks_ms = 0;
     double longest_launch_ms = 0;
+    runtime::SteadyFacts steady;
     std::list<Size> sizes;
   };
 
@@ -63,9 +66,16 @@ class Tuner {
     Size& size;
   };
 
+  /// What a rehearsal is for.
+  enum class Purpose { search, recheck, narrowing };
+
+  static SearchResult* lender_for(const Launch& launch);
+  static bool assumes_too_much(const Launch& launch, const SearchResult& result);
   bool is_worth_a_recheck(const Launch& launch, const SearchResult& result) const;
   bool is_due(const Launch& launch);
-  void rehearse(const Launch& launch, SearchResult* result);
+  void rehearse(const Launch& launch, Purpose purpose, SearchResult* result);
+  void narrow(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result);
+  static void recheck(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result);
   std::optional<tuning::Obstacle> obstacle_to(const Launch& launch) const;
   bool extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal);
   void search(const Launch& launch, tuning::Rehearsal& rehearsal, double spent_ms);

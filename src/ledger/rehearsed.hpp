@@ -4,10 +4,26 @@
 #include <atomic>
 
 #include "ledger/text.hpp"
-#include "model/extent.hpp"
+#include "tuning/edit.hpp"
 #include "tuning/obstacle.hpp"
 
 namespace ndfit::ledger {
+
+/// Where a kernel's name stands in its definition.
+struct Definition {
+  Text<256> file;  ///< Empty for the text that the program handed to the driver.
+  unsigned line = 0;
+  Text<160> text;  ///< Of that line, in the program's own text.
+};
+
+struct MeasuredEdit : tuning::Edit {
+  MeasuredEdit() = default;
+  MeasuredEdit(const tuning::Edit& edit, const std::vector<std::string>& parameter_names,
+               const twin::Constants& values);
+
+  Text<256> restricted;  ///< "a,b,c".
+  Text<256> constants;   ///< "n = 512,k = 3".
+};
 
 struct Rehearsed {
   enum class State {
@@ -21,9 +37,11 @@ struct Rehearsed {
   };
 
   bool has_result() const { return state == State::stored || state == State::not_stored; }
+  bool has_edit() const { return has_result() && edit.speedup > 1; }
 
   Text<128> kernel;
   std::uint64_t kernel_id = 0;
+  Definition definition;
   Range range;
   Extent given_local{};
   std::atomic<State> state{State::unwritten};
@@ -37,9 +55,13 @@ struct Rehearsed {
   // The winner, which is the plain call if nothing beat that.
   Strategy strategy = Strategy::plain;
   TwinForm twin_form = TwinForm::none;
+  Assumptions assumptions{};
   Extent local{};
   bool twin_does_not_pay = false;  ///< One was faster still, but by less than its loading takes.
   double speedup = 1;              ///< Measured.
+  double speedup_of_local = 1;     ///< Measured, of the best shape with no twin.
+
+  MeasuredEdit edit;  ///< It counts a twin that does not pay too, since an edit needs no loading.
 };
 
 }  // namespace ndfit::ledger

@@ -67,9 +67,9 @@ struct Safety {
   /// Unset if the source gives none.
   std::optional<std::size_t> private_bytes{};
 
-  bool allows_twin = false;        ///< A second build of it, inside a wrapper, computes the same.
-  bool allows_item_loops = false;  ///< That wrapper may also give it other ids than its thread's.
-  bool allows_passes = false;  ///< A wrapper may run the passes of its grid-stride loop one by one.
+  /// A twin of this form computes the same as the kernel, and so does one of any form before it.
+  TwinForm last_twin_form = TwinForm::none;
+  Assumptions may_assume{};  ///< What a twin may assume, wherever that holds.
 
   /// False only if a launch is proven to touch nothing but the memory in its arguments: it reaches
   /// no printf, and its program has no variable that outlives a launch and can change.
@@ -79,6 +79,10 @@ struct Safety {
   /// It depends on its groups only because a loop may wait for another work-item.
   bool only_waits = false;
 
+  constexpr bool allows(TwinForm form) const {
+    return form != TwinForm::none && form <= last_twin_form;
+  }
+
   /// What a verdict allows when nothing else is known of the kernel.
   static constexpr Safety of(Verdict verdict) {
     return {/*verdict=*/verdict,
@@ -87,9 +91,8 @@ struct Safety {
             /*sees_padding=*/verdict == Verdict::size_dependent,
             /*takes_range=*/false,
             /*private_bytes=*/std::size_t{0},
-            /*allows_twin=*/false,
-            /*allows_item_loops=*/false,
-            /*allows_passes=*/false,
+            /*last_twin_form=*/TwinForm::none,
+            /*may_assume=*/{},
             /*has_side_effects=*/verdict == Verdict::unknown,
             /*has_relaxed_maths=*/verdict == Verdict::unknown};
   }

@@ -15,6 +15,7 @@ struct LaunchPlan : Plan {
 
   /// How the kernel's twin runs the one piece, which counts work-items and not the twin's threads.
   TwinForm twin_form = TwinForm::none;
+  Assumptions assumptions{};  ///< Of that twin.
 };
 
 /// The word that users see for how a launch is run.
@@ -22,10 +23,10 @@ inline const char* strategy_name(Strategy strategy, TwinForm form) {
   return form != TwinForm::none ? "twin" : name(strategy);
 }
 
-/// The same, with the form of a looping twin.
+/// The same, with the form of any twin but the guarded one.
 inline std::string strategy_text(Strategy strategy, TwinForm form) {
   const std::string text = strategy_name(strategy, form);
-  return is_looping(form) ? text + ' ' + name(form) : text;
+  return form == TwinForm::none || form == TwinForm::guarded ? text : text + ' ' + name(form);
 }
 
 /// A plan's pieces, for a range-based for loop.

@@ -160,23 +160,39 @@ Extent nearest_legal_local(const Request& request) {
 // The twin shows the kernel the groups that it was launched with. Those must be known, unless it
 // cannot see them, and legal, since the driver is no longer there to refuse them.
 bool has_known_groups(const Request& request) {
-  const Extent& given = request.options.local;
-  if (!is_set(given)) return !request.kernel.safety.sees_groups;
-  return given[0] <=
-             std::min({request.kernel.max_items_per_group, request.device.max_items_per_group,
-                       request.device.max_items_per_dim[0]}) &&
-         request.range.size[0] % given[0] == 0;
+  const Extent written = written_local(request);
+  if (!is_set(written)) return !request.kernel.safety.sees_groups;
+  const Extent& required = request.kernel.required_local;
+  for (unsigned d = 0; d < 3; ++d) {
+    if (written[d] > request.device.max_items_per_dim[d]) return false;
+  }
+  // Without its local size, a kernel that requires one is refused by some drivers.
+  return is_set(request.options.local) && (!is_set(required) || required == written) &&
+         volume(written) <= items_that_the_driver_allows(request) &&
+         divides(written, request.range.size);
 }
 
-// A twin runs in one piece, padded or not.
+bool has_stack_for_steps(const Request& request) {
+  const auto bytes = request.kernel.safety.private_bytes;
+  return bytes && *bytes <= kMostBytesInStep &&
+         2 * kMostBytesInStep <= request.device.stack_bytes / kStackShareDivisor;
+}
+
+// A twin runs in one piece, and any but a copy may be padded.
 void set_rules_of_twin(const Request& request, Rules& rules) {
   const Range& range = request.range;
   const TwinForm form = request.twin_form;
-  rules.may_choose = rules.may_pad = may_have_twin(request, form);
-  if (form == TwinForm::passes) rules.max_items = model::kMaxGroupItems;
+  rules.may_choose = may_have_twin(request, form);
+  rules.may_pad = rules.may_choose && form != TwinForm::copy;
+  rules.max_items = std::min(items_that_the_driver_allows(request),
+                             items_that_fit_the_stack(request) / items_per_thread(form));
+  if (form == TwinForm::copy)
+    rules.max_items = std::max(rules.max_items, volume(request.options.local));
+  if (has_one_thread_per_group(form)) rules.max_items = model::kMaxGroupItems;
+  rules.max_items = std::max<std::size_t>(rules.max_items, 1);
   rules.max_padded = range.size;
   for (unsigned d = 0; rules.may_pad && d < range.dims; ++d) {
-    if (range.size[d] > 1 || form == TwinForm::passes) rules.max_padded[d] += rules.max_items - 1;
+    if (range.size[d] > 1) rules.max_padded[d] += rules.max_items - 1;
   }
 }
 
@@ -258,31 +274,19 @@ bool may_tune(const Request& raw_request) {
          !is_set(kept_local(request));
 }
 
-bool allows(const model::Safety& safety, TwinForm form) {
-  switch (form) {
-    case TwinForm::none: break;
-    case TwinForm::guarded: return safety.allows_twin;
-    case TwinForm::passes: return safety.allows_passes;
-    case TwinForm::items_2:
-    case TwinForm::items_4:
-    case TwinForm::items_8:
-    case TwinForm::tiles: return safety.allows_item_loops;
-  }
-  return false;
-}
-
 bool may_have_twin(const Request& raw_request, TwinForm form) {
   const Request request = normalized(raw_request);
   const model::Safety& safety = request.kernel.safety;
-  if (!allows(safety, form) || safety.takes_range || request.disabled || !is_plannable(request) ||
+  if (!safety.allows(form) || safety.takes_range || request.disabled || !is_plannable(request) ||
       !fits_a_twins_launch(request.range)) {
     return false;
   }
   // A caller's limits are promises about the kernel itself.
   if (constrains(request.options)) return false;
-  if (form != TwinForm::passes) return may_tune(request);
-  return request.range.dims == 1 && !is_set(request.kernel.required_local) &&
-         has_known_groups(request);
+  if (is_set(request.options.local) && !request.tuning_may_replace_local &&
+      !request.overrides_local)
+    return false;
+  return has_known_groups(request) && (form != TwinForm::passes || has_stack_for_steps(request));
 }
 
 Rules::Rules(const Request& request)

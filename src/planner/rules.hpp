@@ -57,9 +57,6 @@ bool may_be_binding(const LaunchPlan& plan);
 /// Whether a measurement may give this launch any shape, without the kernel's noticing.
 bool may_tune(const Request& request);
 
-/// Whether the kernel's source allows a twin of this form.
-bool allows(const model::Safety& safety, TwinForm form);
-
 /// Whether a twin of this form could run this launch. It need not exist yet.
 bool may_have_twin(const Request& request, TwinForm form);
 

@@ -25,7 +25,10 @@ double predicted_loss(const Request& request, const model::Kernel& kernel, const
 
 std::optional<LaunchPlan> with_result(const Request& request, const TunedShape& shape,
                                       bool may_use_twin) {
-  if (shape.twin && may_use_twin) {
+  const bool has_same_range =
+      shape.range.size == request.range.size && !is_set(request.range.offset);
+  if (shape.twin && may_use_twin &&
+      (has_same_range || !shape.twin->assumptions.has_constant_range)) {
     if (auto plan = plan_for(request, *shape.twin)) return plan;
   }
   if (is_set(shape.local)) return plan_for(request, {shape.local});
@@ -90,12 +93,11 @@ Match::Arguments compare_arguments(const TunedShape& shape, const Integers* inte
 
 std::optional<LaunchPlan> plan_for(Request request, const Choice& choice) {
   request.is_tuned = true;
-  request.twin_form = choice.twin_form;
   std::optional<LaunchPlan> plan;
-  if (choice.twin_form == TwinForm::passes) {
-    plan = plan_of_passes(request, choice.local[0]);
+  if (choice.twin_form != TwinForm::none) {
+    plan = plan_of_twin(request, choice);
   } else if (!is_set(choice.local)) {
-    if (may_tune(request) || may_have_twin(request, TwinForm::passes)) plan = plain(request);
+    if (may_tune(request) || may_have_twin(request, TwinForm::copy)) plan = plain(request);
   } else if (may_tune(request)) {
     plan = with_local(request, choice.local);
   }

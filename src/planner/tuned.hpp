@@ -12,14 +12,16 @@ namespace ndfit::planner {
 /// A way to shape a launch that makes sense at any size.
 struct Choice {
   static Choice of(const LaunchPlan& plan) {
-    return plan.strategy == Strategy::plain ? Choice{} : Choice{plan.local, plan.twin_form};
+    return plan.strategy == Strategy::plain ? Choice{}
+                                            : Choice{plan.local, plan.twin_form, plan.assumptions};
   }
   bool operator==(const Choice& other) const {
-    return local == other.local && twin_form == other.twin_form;
+    return local == other.local && twin_form == other.twin_form && assumptions == other.assumptions;
   }
 
   Extent local{};  ///< Of the main block. Zeros stand for the launch as written.
   TwinForm twin_form = TwinForm::none;
+  Assumptions assumptions{};
 };
 
 /// A choice is only a local size, so the plan is always the planner's own, within the rules.
@@ -35,7 +37,8 @@ struct TunedShape {
   Extent local{};        ///< The best with no twin. Zeros if nothing beat the launch as written.
   double speedup = 1;    ///< Measured, of the twin if there is one.
   Extent given_local{};  ///< Zeros if the result is for launches with NULL.
-  std::optional<Choice> twin{};  ///< Set if a twin beat every other shape.
+  std::optional<Choice> twin{};           ///< Set if a twin beat every other shape.
+  std::vector<std::int64_t> constants{};  ///< By position, the arguments that the twin assumes.
   /// Unset in the files of versions 1 and 2, which do not say what the arguments were.
   std::optional<Conditions> conditions{};
   /// In some files of version 1 the speed-up is over the estimate instead.

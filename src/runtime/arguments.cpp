@@ -13,7 +13,41 @@ void* pointer_in(const std::string& bytes) {
   return pointer;
 }
 
+template <typename Integer>
+std::int64_t integer_in(const std::string& bytes) {
+  Integer value = 0;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
 }  // namespace
+
+// An image may have more bytes than its size says, between its rows.
+Resource::Place Resource::Place::of(const OpenCl& cl, cl_mem memory, const Place* parent) {
+  const auto ask = [&](auto value, cl_mem_info key) {
+    return query<decltype(value)>(cl.clGetMemObjectInfo, memory, key);
+  };
+  Place place{memory};
+  if (parent != nullptr) {
+    place = *parent;
+  } else if ((ask(cl_mem_flags{}, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
+    place = {nullptr, ask(std::uintptr_t{}, CL_MEM_HOST_PTR)};
+  }
+  if (ask(cl_mem_object_type{}, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) return place;
+  place.begin += ask(std::size_t{}, CL_MEM_OFFSET);
+  place.end = place.begin + ask(std::size_t{}, CL_MEM_SIZE);
+  return place;
+}
+
+std::int64_t Argument::integer() const {
+  switch (kind == Kind::value && !resource ? size : 0) {
+    case 1: return integer_in<std::int8_t>(bytes);
+    case 2: return integer_in<std::int16_t>(bytes);
+    case 4: return integer_in<std::int32_t>(bytes);
+    case 8: return integer_in<std::int64_t>(bytes);
+    default: return 0;
+  }
+}
 
 Argument Argument::of(std::size_t size, const void* value, std::shared_ptr<Resource> resource) {
   if (value == nullptr) return {Kind::null, size};

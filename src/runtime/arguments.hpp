@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "planner/conditions.hpp"
 #include "runtime/opencl.hpp"
@@ -19,9 +20,25 @@ struct Resource {
     sampler,
   };
 
-  explicit Resource(Kind own_kind) : kind(own_kind) {}
+  /// Where its bytes lie.
+  struct Place {
+    /// A view has a parent, whose own place is given. Throws ClError.
+    static Place of(const OpenCl& cl, cl_mem memory, const Place* parent);
+
+    bool overlaps(const Place& other) const {
+      return allocation == other.allocation && begin < other.end && other.begin < end;
+    }
+
+    const void* allocation = nullptr;  ///< Null for the host's own memory.
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = UINTPTR_MAX;
+  };
+
+  explicit Resource(Kind own_kind, std::optional<Place> own_place = {})
+      : kind(own_kind), place(own_place) {}
 
   const Kind kind;
+  const std::optional<Place> place;  ///< Unset if it is not known.
   /// A kernel may go on running with a released buffer that it never reads, or that its driver
   /// keeps alive. To set that handle again could crash.
   std::atomic<bool> is_released{false};
@@ -48,6 +65,9 @@ struct Argument {
 
   /// Null unless it is a buffer or an image.
   cl_mem memory() const;
+
+  /// Its value as a signed integer. Zero if it is a handle, or has no integer's size.
+  std::int64_t integer() const;
 
   Kind kind = Kind::unknown;
   std::size_t size = 0;

@@ -36,6 +36,8 @@ KernelRecord::KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id devi
       tuned(results.load(store_key)) {
   const source::KernelScan& own = scan.find(name);
   reason = own.reason;
+  definition = own.definition;
+  parameter_names = own.parameter_names;
   grid_stride_line = own.grid_stride_line;
   may_hide_pointers = scan.may_hide_pointers;
   range_argument = find_range_argument(cl, handle, own);

@@ -43,9 +43,13 @@ struct KernelRecord {
   std::shared_ptr<const model::Device> device;
   model::Kernel facts;
   source::Finding reason;
-  unsigned grid_stride_line = 0;  ///< See source::KernelScan.
-  bool may_hide_pointers = true;  ///< See source::ProgramScan.
-  std::string build_options{};    ///< Only the layer fills this in, for the report.
+  source::Finding definition;
+  std::vector<std::string> parameter_names;  ///< See source::KernelScan.
+  unsigned grid_stride_line = 0;             ///< See source::KernelScan.
+  bool may_hide_pointers = true;             ///< See source::ProgramScan.
+  /// Only the layer fills these two in, for the report.
+  std::string build_options{};
+  std::string first_line{};
   store::Key store_key;
   std::uint64_t id;  ///< The same for the same code on the same device, in any process.
   planner::TunedShapes tuned;

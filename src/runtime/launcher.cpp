@@ -96,7 +96,7 @@ cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const Launc
 cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
                                  Fallback fallback, LaunchResult& result) {
   Twins& twins = *found.record->twins;
-  Twin* twin = twins.find(plan);
+  Twin* twin = twins.find(plan, *found.arguments);
   const auto outcome =
       twin != nullptr ? try_twin(*twin, *found.arguments, call, plan, result) : std::nullopt;
   if (outcome && outcome->has_started) return outcome->code;

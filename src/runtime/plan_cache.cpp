@@ -9,8 +9,8 @@ auto fields(const PlanKey& key) {
   const Options& options = key.options;
   return std::tie(key.kernel, key.range.size, key.range.dims, key.range.offset, options.local,
                   options.guards_itself, options.power_of_two, options.max_items_per_group,
-                  options.local_mem_bytes_per_item, key.permission, key.twins, key.result,
-                  key.order);
+                  options.local_mem_bytes_per_item, key.permission, key.twins, key.forced,
+                  key.forced_constants, key.result, key.suits_stored_twin, key.order);
 }
 
 }  // namespace

@@ -23,9 +23,12 @@ struct PlanKey {
   Range range;
   Options options;
   Permission permission = Permission::none;
-  unsigned twins = 0;  ///< Zero if no twin can run the launch. Else it grows with each change.
+  unsigned twins = 0;    ///< Zero if no twin can run the launch. Else it grows with each change.
+  Assumptions forced{};  ///< What a twin that NDFIT_TWINS forces is to assume.
+  std::uint64_t forced_constants = 0;  ///< A hash of the values that it assumes.
   planner::Match result{};
-  std::uint64_t order = 0;  ///< FoundKernel::order_key, if that could change the plan.
+  bool suits_stored_twin = false;  ///< The arguments are as the twin of that result assumes.
+  std::uint64_t order = 0;         ///< FoundKernel::order_key, if that could change the plan.
 };
 
 /// Remembers the latest plans, in a table of fixed size. It may be used from any thread.

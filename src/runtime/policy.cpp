@@ -60,6 +60,28 @@ bool is_always_plain(const KernelRecord& kernel, const PlanKey& key, const Launc
          planner::choose(request).strategy == Strategy::plain;
 }
 
+void add_forced_assumptions(const FoundKernel& kernel, bool with_constants, PlanKey& key) {
+  kernel.arguments->read([&](const ArgumentList& list) {
+    key.forced =
+        assumptions_for(kernel.record->facts.safety, kernel.record->accesses, list, key.range);
+    if (!with_constants) key.forced = key.forced.without_constants();
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      if (!has_parameter(key.forced.constant, i)) continue;
+      key.forced_constants =
+          mixed(key.forced_constants, {static_cast<std::size_t>(list[i].integer()), i, 0});
+    }
+  });
+}
+
+bool has_assumed_arguments(const FoundKernel& kernel, const planner::TunedShape& result) {
+  const Assumptions& assumed = result.twin->assumptions;
+  return !assumed.any() || kernel.arguments->read([&](const ArgumentList& list) {
+    return with_values(assumed.constant, result.constants, list) == assumed.constant &&
+           (assumed.restricted == 0 ||
+            (assumed.restricted & overlapping(list, kernel.record->accesses)) == 0);
+  });
+}
+
 }  // namespace
 
 bool Policy::keeps_every_given_local(const KernelRecord& kernel, Permission permission) const {
@@ -99,6 +121,8 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
   if (record.twins && permission != Permission::keep_local && arguments != nullptr &&
       arguments->are_complete()) {
     key.twins = 1 + record.twins->changes();
+    if (settings_.twins == TwinUse::always)
+      add_forced_assumptions(kernel, settings_.forces_constants, key);
   }
   if (record.tuned.shapes.empty()) return key;
 
@@ -107,6 +131,10 @@ PlanKey Policy::key_of(const FoundKernel& kernel, const Range& range, const Opti
   if (arguments != nullptr) integers = record.integers_in(*arguments);
   key.result =
       record.tuned.match(request.range, request.options.local, integers ? &*integers : nullptr);
+  const planner::TunedShape* result = key.result.shape;
+  if (key.twins != 0 && result != nullptr && result->twin) {
+    key.suits_stored_twin = has_assumed_arguments(kernel, *result);
+  }
   return key;
 }
 
@@ -116,19 +144,19 @@ Policy::Decision Policy::decide(const FoundKernel& found, const PlanKey& key) co
                                              : kernel.current_facts();
   planner::Request request = request_for(kernel, facts, key.range, key.options, key.permission);
   if (!kernel.device->driver->compiles_each_shape() || !planner::is_plannable(request)) {
-    return {best_plan(kernel, request, key)};
+    return {best_plan(found, request, key)};
   }
 
   // A warm-up is a promise that no launch will wait for a compile.
   if (has_default_options(key.options))
     request.compiled = kernel.compiles.warmed_for(request.range);
-  Decision decision = within_compiles(kernel, request, key);
+  Decision decision = within_compiles(found, request, key);
 
   // A new shape would now end the process, where the launch as written might need no compile.
   if (!system::can_run_a_linker()) {
     const planner::CompiledShapes compiled = kernel.compiles.compiled();
     request.compiled = &compiled;
-    decision = {best_plan(kernel, request, key)};
+    decision = {best_plan(found, request, key)};
     if (planner::count_missing(compiled, decision.plan) != 0 && !planner::is_binding(request) &&
         !facts.safety.takes_range) {
       decision.plan = planner::plain(request);
@@ -139,36 +167,39 @@ Policy::Decision Policy::decide(const FoundKernel& found, const PlanKey& key) co
   return decision;
 }
 
-LaunchPlan Policy::best_plan(KernelRecord& kernel, const planner::Request& request,
+LaunchPlan Policy::best_plan(const FoundKernel& found, const planner::Request& request,
                              const PlanKey& key) const {
-  const bool may_use_twin = key.twins != 0;
+  Twins* const twins = found.record->twins.get();
   const auto is_compiled = [&](const LaunchPlan& plan) {
     return request.compiled == nullptr || planner::count_missing(*request.compiled, plan) == 0;
   };
-  if (may_use_twin && settings_.twins == TwinUse::always) {
-    const auto forced = planner::forced_plan(request, settings_.forced_form);
-    if (forced && is_compiled(*forced) && kernel.twins->find_or_build(*forced) != nullptr) {
+  if (key.twins != 0 && settings_.twins == TwinUse::always) {
+    const auto forced = planner::forced_plan(request, settings_.forced_form, key.forced);
+    if (forced && is_compiled(*forced) &&
+        twins->find_or_build(*forced, *found.arguments) != nullptr) {
       return *forced;
     }
   }
 
-  auto stored = planner::plan_of_result(request, key.result, may_use_twin);
+  auto stored = planner::plan_of_result(request, key.result, key.suits_stored_twin);
   if (stored && stored->on_twin() &&
-      (kernel.twins->find(*stored) == nullptr || !is_compiled(*stored))) {
+      (twins->find(*stored, *found.arguments) == nullptr || !is_compiled(*stored))) {
     stored = planner::plan_of_result(request, key.result, /*may_use_twin=*/false);
   }
   return stored ? *stored : planner::choose(request);
 }
 
-Policy::Decision Policy::within_compiles(KernelRecord& kernel, planner::Request request,
+Policy::Decision Policy::within_compiles(const FoundKernel& found, planner::Request request,
                                          const PlanKey& key) const {
-  const LaunchPlan best = best_plan(kernel, request, key);
+  KernelRecord& kernel = *found.record;
+  const LaunchPlan best = best_plan(found, request, key);
   const bool is_given = is_set(request.options.local);
   const bool is_measured_here =
       best.reason == Reason::tuned && key.result.shape->range.size == request.range.size;
   // One compile serves every size, if the local size is given or is only a twin's argument.
   const bool serves_every_size =
-      has_one_thread_per_group(best.twin_form) || (is_given && best.strategy == Strategy::plain);
+      has_one_thread_per_group(best.twin_form) ||
+      (is_given && best.local == request.options.local && !is_looping(best.twin_form));
   planner::Request freest = request;
   freest.is_tuned = true;
   if (is_measured_here || serves_every_size || !planner::can_save_compiles(freest) ||
@@ -182,7 +213,7 @@ Policy::Decision Policy::within_compiles(KernelRecord& kernel, planner::Request 
     // One piece in place of the driver's choice costs no more compiles than that would.
     if (best.piece_count == 1 && !is_given) return {best};
     request.reusable_shapes_only = true;
-    return {best_plan(kernel, request, key)};
+    return {best_plan(found, request, key)};
   }
 
   const bool has_come_back = kernel.compiles.has_come_back(request.range);
@@ -193,7 +224,7 @@ Policy::Decision Policy::within_compiles(KernelRecord& kernel, planner::Request 
       is_given ? kernel.compiles.compiled() : planner::CompiledShapes();
   if (is_given) request.compiled = &compiled;
   request.reusable_shapes_only = !is_given;
-  return {best_plan(kernel, request, key), /*is_final=*/has_come_back};
+  return {best_plan(found, request, key), /*is_final=*/has_come_back};
 }
 
 // The second launch runs as written, and later ones at a scattered place in each block, so that

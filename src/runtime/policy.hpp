@@ -40,9 +40,9 @@ class Policy {
   PlanKey key_of(const FoundKernel& kernel, const Range& range, const Options& options,
                  Permission permission) const;
   Decision decide(const FoundKernel& found, const PlanKey& key) const;
-  LaunchPlan best_plan(KernelRecord& kernel, const planner::Request& request,
+  LaunchPlan best_plan(const FoundKernel& found, const planner::Request& request,
                        const PlanKey& key) const;
-  Decision within_compiles(KernelRecord& kernel, planner::Request request,
+  Decision within_compiles(const FoundKernel& found, planner::Request request,
                            const PlanKey& key) const;
 
   const Settings& settings_;

@@ -22,10 +22,12 @@ bool may_have_been_removed(const std::filesystem::path& absent) {
   return false;
 }
 
-std::vector<std::string> common_extensions(const OpenCl& cl, cl_program program) {
+}  // namespace
+
+std::vector<std::string> common_extensions(const OpenCl& cl,
+                                           const std::vector<cl_device_id>& devices) {
   std::optional<std::vector<std::string>> common;
-  for (cl_device_id device :
-       query_list<cl_device_id>(cl.clGetProgramInfo, program, CL_PROGRAM_DEVICES)) {
+  for (cl_device_id device : devices) {
     std::istringstream list(query_text(cl.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
     std::vector<std::string> kept;
     for (std::string name; list >> name;) {
@@ -35,8 +37,6 @@ std::vector<std::string> common_extensions(const OpenCl& cl, cl_program program)
   }
   return common.value_or(std::vector<std::string>());
 }
-
-}  // namespace
 
 std::optional<std::string> read_source_file(const std::string& path) {
   return system::read_file(path, source::kMaxSourceBytes);
@@ -78,7 +78,10 @@ source::Input scan_input(const OpenCl& cl, cl_program program, const std::string
   if (input.text.empty()) input.text = spirv_of(cl, program);
   input.serves_launches = true;
   input.options = source::split_options(all_options);
-  quietly([&] { input.extensions = common_extensions(cl, program); });
+  quietly([&] {
+    input.extensions = common_extensions(
+        cl, query_list<cl_device_id>(cl.clGetProgramInfo, program, CL_PROGRAM_DEVICES));
+  });
   return input;
 }
 

@@ -48,4 +48,8 @@ source::ProgramScan scan_safely(const source::Input& input);
 /// Takes back every verdict, because `file` may not be the one that was built.
 void distrust(source::ProgramScan& scan, const std::string& file);
 
+/// Those that all of the devices list.
+std::vector<std::string> common_extensions(const OpenCl& cl,
+                                           const std::vector<cl_device_id>& devices);
+
 }  // namespace ndfit::runtime

@@ -31,8 +31,11 @@ void read_twins(Settings& settings) {
   static constexpr std::array kOn{"", "1", "yes", "on", "true"};
   std::string word = word_in("NDFIT_TWINS");
   std::replace(word.begin(), word.end(), '_', '-');
-  settings.forced_form = twin_form_named(word).value_or(TwinForm::none);
-  if (word == "always" || settings.forced_form != TwinForm::none) {
+  const std::size_t plus = std::min(word.rfind("+constants"), word.size());
+  settings.forces_constants = word.substr(plus) == "+constants";
+  const std::string form = settings.forces_constants ? word.substr(0, plus) : word;
+  settings.forced_form = twin_form_named(form).value_or(TwinForm::none);
+  if (form == "always" || settings.forced_form != TwinForm::none) {
     settings.twins = TwinUse::always;
   } else if (!is_switched_on("NDFIT_TWINS", /*if_unset=*/true)) {
     settings.twins = TwinUse::never;

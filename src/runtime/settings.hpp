@@ -42,6 +42,7 @@ struct Settings {
   TwinUse twins = TwinUse::where_stored;
   /// With `always`, none stands for the forms that suit the device.
   TwinForm forced_form = TwinForm::none;
+  bool forces_constants = false;
   std::string unknown_twins_word{};  ///< Set if it is none of these. It then counts as on.
 
   /// No variable sets this, but `ndfit run --compare` does: reshaped launches take turns with

@@ -22,14 +22,16 @@ enum class Feature : std::uint8_t {
   group,  ///< Local and group ids, or local memory.
   size,
   offset,
-  work_item,  ///< Any id or size. It limits only where a twin may edit the source.
+  work_item,  ///< Any id or size. It limits nothing, but a twin must answer it.
   // The guard's macros read the group's id and the global size, but the range that the launch sets
   // hides both. So these two count only with the third, a range from anywhere else.
   guard_group,
   guard_size,
   foreign_range,
-  // The rest say nothing of the launch's shape.
+  // The rest say nothing more of the launch's shape.
   prints,
+  real_group,  ///< A use of `group` for which a twin has no answer, such as local memory.
+  meets,       ///< An atomic, a fence or anything volatile, through which work-items may meet.
   polls,  ///< A volatile or atomic read, or a fence: it can see what another work-item has done.
   waits,  ///< A loop that polls. It may end only once another work-item has run.
 };

@@ -62,8 +62,18 @@ std::string describe_cause(const Finding& finding) {
     case Cause::varies_between_builds: return subject + " may differ in a second build";
     case Cause::clashes_with_twin:
       return "the program's " + subject + " clashes with a twin's lines";
-    case Cause::varying_parameters:
-      return "the parameters of " + subject + " may differ between compilers";
+    case Cause::varying_text: return "the text of " + subject + " may differ between compilers";
+    case Cause::late_pragma:
+      return "the pragma " + subject + " holds for only a part of the program";
+    case Cause::volatile_access: return "it uses something volatile";
+    case Cause::relaxed_maths:
+      return "with relaxed maths, the compiler could round differently in a twin";
+    case Cause::constant_variable: return "it declares " + subject + " in constant memory";
+    case Cause::no_loop: return "its own body has no loop";
+    case Cause::leaves_loop:
+      return "each of its loops has a break or a return, or lies in a switch or past a nested "
+             "return";
+    case Cause::cannot_take_apart: return "its body cannot be taken apart at '" + subject + "'";
   }
   return "the program has no source";
 }

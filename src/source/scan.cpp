@@ -7,21 +7,13 @@
 #include "source/interpret/advice.hpp"
 #include "source/link/part.hpp"
 #include "source/parse/reader.hpp"
+#include "source/parsed.hpp"
 #include "source/preprocess/compiler_macros.hpp"
 #include "source/spirv/reader.hpp"
 #include "twin/obstacles.hpp"
 
 namespace ndfit::source {
 namespace {
-
-// All that a tree points into. It outlives the scan if a kernel's order in memory needs it.
-struct Parsed {
-  explicit Parsed(const Input& input) : options(input.options), unit(input, options) {}
-
-  const BuildOptions options;
-  TranslationUnit unit;
-  Program program;
-};
 
 class Scanner {
  public:
@@ -58,6 +50,7 @@ class Scanner {
     result.functions.reserve(program_.functions.size());
     for (const Function& function : program_.functions) {
       result.functions.push_back(judge(function, unit_, program_, summaries_, *graph_));
+      result.functions.back().definition = unit_.finding(Cause::uses, function.name.site());
     }
     add_advice(unit_, program_, *graph_, parsed_, result.functions);
     twin_obstacles.allow_twins(preprocessor_.macros(), program_, summaries_, *graph_,
@@ -67,10 +60,18 @@ class Scanner {
     result.non_uniform_groups = unit_.options.non_uniform_groups;
     result.unlisted.reason =
         unit_.obstacle.value_or(Finding{Cause::unlisted_name, "", input_.path});
+    if (input_.keeps_trees) result.parsed = kept_trees();
     return result;
   }
 
  private:
+  std::shared_ptr<const Parsed> kept_trees() {
+    for (Symbol symbol = 1; symbol < unit_.names().size(); ++symbol) {
+      if (preprocessor_.macros().mentions(symbol)) parsed_->macro_names.insert(symbol);
+    }
+    return parsed_;
+  }
+
   void within_limits(const std::function<void()>& stage) {
     try {
       stage();

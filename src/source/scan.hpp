@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "model/kernel.hpp"
-#include "twin/edit_sites.hpp"
 
 namespace ndfit::source {
 
@@ -66,11 +65,18 @@ enum class Cause : std::uint8_t {
   misplaced_guard,
   guard_defeated,
   uncertain_range,
-  // Of there being no twin, beside those of a verdict.
+  // Of there being no twin of some form, beside those of a verdict.
   keeps_state,
   varies_between_builds,
   clashes_with_twin,
-  varying_parameters,
+  varying_text,
+  late_pragma,
+  volatile_access,
+  relaxed_maths,
+  constant_variable,
+  no_loop,
+  leaves_loop,
+  cannot_take_apart,
 };
 
 struct Finding {
@@ -143,24 +149,28 @@ struct KernelScan {
   /// For each parameter, as far as it is known. It is proven for every compiler.
   std::vector<ArgumentAccess> accesses;
   bool polls = false;  ///< It reaches Feature::polls, so a loop that calls it may wait.
+  Finding definition;  ///< The place of its name.
   Finding reason;
   /// If one of these limits its verdict: the names that its program lacks, as
   /// it would the macros that its build is given.
   std::vector<std::string> undeclared_names;
-  twin::Signature signature;   ///< Set if `safety` allows a twin of any form.
-  twin::EditSites edit_sites;  ///< Set if it allows a looping one.
-  Finding twin_obstacle;       ///< Set if it allows no guarded one.
+  bool reads_ids = false;  ///< It reaches a work-item function.
+  Finding twin_obstacle;   ///< What rules out the first form of twin that `safety` does not allow.
+  std::vector<std::string> parameter_names;  ///< Set if it allows any.
   std::vector<Finding> warnings;
   std::vector<IdLimit> id_limits;
   unsigned grid_stride_line = 0;  ///< Of a loop that steps by the global size, if it has one.
 };
 
+struct Parsed;
+
 struct ProgramScan {
-  std::vector<KernelScan> functions;  ///< In the order of the source.
-  KernelScan unlisted;                ///< Stands for any other name, and is always unknown.
-  bool non_uniform_groups = false;    ///< The build options allow a short last group.
-  bool may_hide_pointers = true;      ///< See analyze/arguments.hpp.
-  std::uint64_t digest = 0;           ///< Of the tokens of all files, and the options.
+  std::vector<KernelScan> functions;     ///< In the order of the source.
+  KernelScan unlisted;                   ///< Stands for any other name, and is always unknown.
+  bool non_uniform_groups = false;       ///< The build options allow a short last group.
+  bool may_hide_pointers = true;         ///< See analyze/arguments.hpp.
+  std::uint64_t digest = 0;              ///< Of the tokens of all files, and the options.
+  std::shared_ptr<const Parsed> parsed;  ///< Null unless the input asked to keep the trees.
 
   const KernelScan& find(std::string_view name) const;
 };
@@ -179,6 +189,7 @@ struct Input {
   std::vector<std::string> extensions{};
   /// Then it spares the work that only `check` and `advise` have a use for.
   bool serves_launches = false;
+  bool keeps_trees = false;  ///< So that twins can be written from the result.
 };
 
 /// Takes time in proportion to the size of the source.

@@ -80,7 +80,8 @@ class TranslationUnit {
   bool misses_text = false;             ///< Some text was not read, and it could define any macro.
   bool packs_records = false;           ///< There is a "#pragma pack".
   bool may_regroup_arithmetic = false;  ///< A pragma may have relaxed the rules of floating point.
-  std::unordered_set<Symbol> tested_names;  ///< Those of which an #if asks whether they are macros.
+  /// One that changes what code computes, and that some code comes before.
+  std::optional<Finding> late_pragma;
 
  private:
   ReadFile read_file_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "source/digest.hpp"
+#include "source/scan.hpp"
 #include "store/files.hpp"
 #include "store/format.hpp"
 
@@ -46,9 +47,43 @@ void read_rest_of_versions_1_and_2(const Document& json, planner::TunedShape& sh
   shape.local = extent_or_null(json.value("local_without_twin", Document()));
 }
 
+std::uint64_t set_of(const Document& position) {
+  if (!position.is_number_unsigned() || position >= source::kMaxFollowedParameters) {
+    throw BadFile("names an argument that no twin can assume anything of");
+  }
+  return std::uint64_t{1} << position.get<unsigned>();
+}
+
+void read_assumptions(const Document& twin, planner::TunedShape& shape) {
+  Assumptions& assumed = shape.twin->assumptions;
+  assumed.has_constant_range = twin.value("constant_range", false);
+  for (const Document& position : twin.value("restrict", Document::array()))
+    assumed.restricted |= set_of(position);
+  for (const Document& constant : twin.value("constants", Document::array())) {
+    assumed.constant |= set_of(constant.at("argument"));
+    const std::size_t position = constant["argument"];
+    shape.constants.resize(std::max(shape.constants.size(), position + 1));
+    shape.constants[position] = constant.at("value");
+  }
+}
+
+Json assumptions_json(const planner::TunedShape& shape) {
+  const Assumptions& assumed = shape.twin->assumptions;
+  Json json{{"restrict", Json::array()},
+            {"constants", Json::array()},
+            {"constant_range", assumed.has_constant_range}};
+  for (std::size_t i = 0; i < source::kMaxFollowedParameters; ++i) {
+    if (has_parameter(assumed.restricted, i)) json["restrict"].push_back(i);
+    if (has_parameter(assumed.constant, i))
+      json["constants"].push_back({{"argument", i}, {"value", shape.constants.at(i)}});
+  }
+  return json;
+}
+
 void read_rest(const Document& json, planner::TunedShape& shape) {
   if (const Document& twin = json.at("twin"); !twin.is_null()) {
     shape.twin = {extent_or_null(twin.at("local")), form_named(twin.at("form"))};
+    read_assumptions(twin, shape);
   }
   shape.is_complete = json.at("search_is_complete");
   if (!json.at("integers").is_null()) shape.conditions = planner::Conditions{json["integers"]};
@@ -83,8 +118,10 @@ std::string text_of(const Result& result) {
     return is_set(extent) ? Json(std::vector(extent.begin(), extent.begin() + dims)) : Json();
   };
   Json twin;
-  if (shape.twin)
+  if (shape.twin) {
     twin = {{"form", name(shape.twin->twin_form)}, {"local", list(shape.twin->local)}};
+    twin.update(assumptions_json(shape));
+  }
   Json json = envelope(kFormat);
   json.update({{"device", key.device},
                {"compute_units", key.compute_units},

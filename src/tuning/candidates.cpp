@@ -18,7 +18,7 @@ using planner::Request;
 // taken at least this many doublings apart.
 constexpr double kLeastOctavesApart = 2;
 constexpr std::size_t kFavourites = 6;
-constexpr std::size_t kFavouritesOfATwin = 2;
+constexpr std::size_t kFavouritesOfATwin = 3;
 
 // Groups of 4 have beaten groups of 256 ninefold on a GPU.
 constexpr std::size_t kLeastItemsInGrid = 4;
@@ -38,19 +38,28 @@ double distance_to_nearest(const LaunchPlan& plan, const std::vector<LaunchPlan>
   return least;
 }
 
-// A local size that divides the range needs no guard.
-bool is_needless(const LaunchPlan& plan) {
-  return plan.twin_form == TwinForm::guarded && plan.strategy != Strategy::pad;
-}
+// A form of twin with its assumptions, or the kernel itself.
+struct Variant {
+  TwinForm form = TwinForm::none;
+  Assumptions assumptions{};
+};
 
-void add(std::vector<LaunchPlan>& plans, const Request& request, const planner::Choice& choice) {
-  const auto plan = planner::plan_for(request, choice);
-  if (plan && !is_needless(*plan)) plans.push_back(*plan);
+// The guarded form is for the local sizes that a copy cannot have.
+void add(std::vector<LaunchPlan>& plans, const Request& request, const Extent& local,
+         const Variant& variant) {
+  const auto plan_in = [&](TwinForm form) {
+    return planner::plan_for(request, {local, form, variant.assumptions});
+  };
+  const bool is_one_item = variant.form == TwinForm::copy || variant.form == TwinForm::guarded;
+  auto plan = plan_in(is_one_item ? TwinForm::copy : variant.form);
+  if (is_one_item && plan && !variant.assumptions.any()) return;
+  if (is_one_item && !plan) plan = plan_in(TwinForm::guarded);
+  if (plan) plans.push_back(*plan);
 }
 
 // Adds the local size, and the nearest that divides the range, which needs no remainder.
 void add_with_divisor(std::vector<LaunchPlan>& plans, const Request& request, const Extent& local,
-                      TwinForm form) {
+                      const Variant& variant) {
   Extent dividing{};
   for (unsigned d = 0; d < 3; ++d) {
     if (local[d] >= 2 * request.range.size[d]) return;
@@ -58,42 +67,48 @@ void add_with_divisor(std::vector<LaunchPlan>& plans, const Request& request, co
     dividing[d] = model::Divisors(request.range.size[d], limit).largest(limit);
   }
   const bool is_near = dividing != local && distance(dividing, local) < request.range.dims;
-  if (is_near && form == TwinForm::none) add(plans, request, {dividing, form});
-  add(plans, request, {local, form});
+  if (is_near && variant.form == TwinForm::none) add(plans, request, dividing, variant);
+  add(plans, request, local, variant);
 }
 
-std::vector<LaunchPlan> favourites(Request request, TwinForm form) {
+std::vector<LaunchPlan> favourites(Request request, const Variant& variant) {
   request.is_tuned = true;
+  request.twin_form = variant.form;
   std::vector<LaunchPlan> plans;
-  if (form == TwinForm::passes) {
-    if (const auto plan = planner::plan_in_form(request, form))
-      add(plans, request, {plan->local, form});
-    return plans;
-  }
-  request.twin_form = form;
-  const std::size_t count = form == TwinForm::none ? kFavourites : kFavouritesOfATwin;
+  if (variant.form != TwinForm::none)
+    add(plans, request, planner::usual_local(request, variant.form), variant);
+  const std::size_t count = variant.form == TwinForm::none ? kFavourites : kFavouritesOfATwin;
   for (const LaunchPlan& plan : planner::ranked(request)) {
     if (plans.size() == count) break;
     if (distance_to_nearest(plan, plans) >= kLeastOctavesApart)
-      add(plans, request, {plan.local, form});
+      add(plans, request, plan.local, variant);
   }
   return plans;
 }
 
 // Powers of two in each dimension, or every other one where that would be too many.
-std::vector<LaunchPlan> grid(const Request& request, TwinForm form) {
+std::vector<LaunchPlan> grid(const Request& request, const Variant& variant) {
   const unsigned dims = request.range.dims;
-  const std::size_t step = dims == 3 || (dims == 2 && request.device.is_cpu()) ? 4 : 2;
+  const std::size_t step =
+      dims == 3 || (dims == 2 && (request.device.is_cpu() || is_looping(variant.form))) ? 4 : 2;
   const std::size_t most = std::min(request.device.max_items_per_group, model::kMaxGroupItems);
   std::vector<LaunchPlan> plans;
   for (std::size_t x = 1; x <= most; x *= step) {
     for (std::size_t y = 1; x * y <= most; y *= step) {
       for (std::size_t z = 1; x * y * z <= most; z *= step) {
-        if (x * y * z >= kLeastItemsInGrid) add_with_divisor(plans, request, {x, y, z}, form);
+        if (x * y * z >= kLeastItemsInGrid) add_with_divisor(plans, request, {x, y, z}, variant);
       }
     }
   }
   return plans;
+}
+
+std::vector<Variant> variants_of(const TwinChoices& twins) {
+  std::vector<Variant> variants;
+  variants.reserve(twins.forms.size() + 1);
+  for (const TwinForm form : twins.forms) variants.push_back({form, twins.assumptions});
+  variants.emplace_back();
+  return variants;
 }
 
 // Each next one is the furthest from all before it, so that a search that is cut short has still
@@ -110,32 +125,28 @@ void add_far_apart(std::vector<LaunchPlan>& plans, std::vector<LaunchPlan> other
 
 }  // namespace
 
-std::vector<LaunchPlan> first_candidates(const Request& request,
-                                         const std::vector<TwinForm>& forms) {
-  std::vector<std::vector<LaunchPlan>> lists{favourites(request, TwinForm::none)};
-  // Where each shape costs a compile, only a twin that takes its shape as an argument tries them
-  // all.
-  if (!request.device.driver->compiles_each_shape()) {
-    add_far_apart(lists.back(), grid(request, TwinForm::none));
-  }
-  for (const TwinForm form : forms) {
-    lists.push_back(favourites(request, form));
-    if (has_one_thread_per_group(form)) add_far_apart(lists.back(), grid(request, form));
+std::vector<LaunchPlan> first_candidates(const Request& request, const TwinChoices& twins) {
+  std::vector<std::vector<LaunchPlan>> lists;
+  for (const Variant& variant : variants_of(twins)) {
+    lists.push_back(favourites(request, variant));
+    // Where each shape costs a compile, only a twin that takes its shape as an argument tries them
+    // all.
+    if (!request.device.driver->compiles_each_shape() || has_one_thread_per_group(variant.form)) {
+      add_far_apart(lists.back(), grid(request, variant));
+    }
   }
   return planner::in_turns(lists);
 }
 
 std::vector<LaunchPlan> neighbours(const Request& request, const LaunchPlan& centre,
-                                   const std::vector<TwinForm>& forms) {
+                                   const TwinChoices& twins) {
   // The powers of two on either side of a length.
   const auto shorter = [](std::size_t length) { return floor_power_of_two(length - 1); };
   const auto longer = [](std::size_t length) { return 2 * floor_power_of_two(length); };
 
-  const TwinForm own_form = centre.twin_form;
   const unsigned dims = request.range.dims;
   std::vector<LaunchPlan> plans;
-  add(plans, request, {centre.local, TwinForm::none});
-  for (const TwinForm form : forms) add(plans, request, {centre.local, form});
+  for (const Variant& variant : variants_of(twins)) add(plans, request, centre.local, variant);
   // The dimension `dims` stands for none, so that one length may change alone.
   for (unsigned shortened = dims + 1; shortened-- > 0;) {
     for (unsigned lengthened = dims + 1; lengthened-- > 0;) {
@@ -143,8 +154,11 @@ std::vector<LaunchPlan> neighbours(const Request& request, const LaunchPlan& cen
       Extent local = centre.local;
       if (shortened < dims) local[shortened] = shorter(local[shortened]);
       if (lengthened < dims) local[lengthened] = longer(local[lengthened]);
-      add_with_divisor(plans, request, local, own_form);
+      add_with_divisor(plans, request, local, {centre.twin_form, centre.assumptions});
     }
+  }
+  if (centre.assumptions.restricted != 0) {
+    add(plans, request, centre.local, {centre.twin_form, centre.assumptions.without_restrict()});
   }
   return plans;
 }

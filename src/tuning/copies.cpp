@@ -75,7 +75,8 @@ Copies::Copies(const runtime::OpenCl& cl, cl_command_queue queue,
     for (runtime::Argument* argument : replaced) {
       cl_mem copy = copy_of(argument->memory());
       *argument = runtime::Argument::of(
-          sizeof(cl_mem), &copy, std::make_shared<runtime::Resource>(argument->resource->kind));
+          sizeof(cl_mem), &copy,
+          std::make_shared<runtime::Resource>(argument->resource->kind, argument->resource->place));
     }
     for (Allocation& allocation : allocations_) {
       allocation.copy = copy_of(allocation.original);

@@ -72,7 +72,7 @@ bool Rehearsal::repeats_itself() {
 // program may never make, and could overflow a list that the kernel appends to.
 std::optional<double> Rehearsal::run_ms(const LaunchPlan& plan) {
   runtime::Twins* twins = found_.record->twins.get();
-  if (plan.on_twin() && (twins == nullptr || twins->find_or_build(plan) == nullptr)) {
+  if (plan.on_twin() && (twins == nullptr || twins->find_or_build(plan, arguments_) == nullptr)) {
     return std::nullopt;
   }
   const Range& range = plan.range;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "planner/planner.hpp"
 #include "tuning/candidates.hpp"
@@ -40,8 +41,14 @@ constexpr double kShareOfOneRun = 0.1;
 // A first run may compile the shape, or load a twin. It is taken to take at most this much longer.
 constexpr double kLongestCompileMs = 1000;
 
+constexpr std::ptrdiff_t kMostFailuresOfATwin = 3;
+
+// A twin that assumes less serves more launches, so it may be this much slower.
+constexpr double kWorthOfGenerality = 1.03;
+
 constexpr std::size_t kSemifinalistsOfAKind = 4;
 constexpr Effort kScreening{/*least_rounds=*/2, /*most_rounds=*/9, /*budget_ms=*/10};
+constexpr Effort kComparing{/*least_rounds=*/3, /*most_rounds=*/51, /*budget_ms=*/100};
 constexpr double kLongestFinalMs = 600;
 
 // Runs a shape that has run before. If the driver refuses it now, it loses.
@@ -55,16 +62,14 @@ class Search {
       : request_(request), runner_(runner), limits_(limits) {
     trials_.push_back(
         {planner::plan_for(request, {}).value(), Timing::of({runner.as_written_ms()})});
-    if (limits.tries_twins && runner.repeats_itself()) forms_ = planner::forms_to_tune(request);
+    if (limits.tries_twins && runner.repeats_itself())
+      twins_ = {planner::forms_to_tune(request), limits.assumable};
   }
 
   Outcome run(const planner::TunedShapes& stored) && {
     const std::size_t untuned = screen_shapes_in_use(stored);
     most_trials_ = trials_.size() + std::min(limits_.most_trials, kNoLimit - trials_.size());
-    for (const LaunchPlan& candidate : first_candidates(request_, forms_)) {
-      if (!can_go_on(kShareOfFirstCandidates)) break;
-      screen(candidate);
-    }
+    screen_first_candidates();
     while (can_go_on(kShareOfScreening) && screen_a_neighbour()) {
     }
     const bool is_complete = can_go_on(kShareOfScreening);
@@ -94,13 +99,36 @@ class Search {
     std::vector choices{Choice::of(planner::choose(request_))};
     if (const auto* old = stored.match(request_.range, request_.options.local, nullptr).shape) {
       choices.push_back({old->local});
-      if (old->twin && !forms_.empty()) choices.push_back(*old->twin);
+      if (old->twin && !twins_.forms.empty()) {
+        choices.push_back(
+            {old->twin->local, old->twin->twin_form, old->twin->assumptions & twins_.assumptions});
+      }
     }
     for (const Choice& choice : choices) {
       if (const auto plan = planner::plan_for(request_, choice)) screen(*plan);
     }
     const std::size_t untuned = find_trial(choices.front()).value_or(0);
     return trials_[untuned].result == Result::timed ? untuned : 0;
+  }
+
+  void screen_first_candidates() {
+    const Assumptions assumed = twins_.assumptions;
+    for (const LaunchPlan& candidate : first_candidates(request_, twins_)) {
+      if (!can_go_on(kShareOfFirstCandidates)) break;
+      screen(candidate);
+      if (twins_.assumptions != assumed) return screen_first_candidates();
+    }
+  }
+
+  // A compiler that knows more may fuse or fold arithmetic in other places. So until some twin has
+  // given the right bytes, a failure is blamed on the constants, and then on `restrict`.
+  void learn_from(const Trial& trial) {
+    if (!trial.plan.on_twin() || has_right_twin_) return;
+    has_right_twin_ = trial.result == Result::timed;
+    Assumptions& assumed = twins_.assumptions;
+    if (trial.result == Result::other_bytes && !is_looping(trial.plan.twin_form)) {
+      assumed = assumed.has_constants() ? assumed.without_constants() : Assumptions();
+    }
   }
 
   // The best of the kernel's own shapes always counts, since the library can use no other.
@@ -111,7 +139,7 @@ class Search {
       const LaunchPlan centre = trials_[i].plan;
       const bool is_near = !centre.on_twin() || ms_of(i) <= kNearSlowdown * ms_of(leader_);
       if (best_of_form[centre.twin_form] != i || !is_near) continue;
-      for (const LaunchPlan& plan : neighbours(request_, centre, forms_)) {
+      for (const LaunchPlan& plan : neighbours(request_, centre, twins_)) {
         if (screen(plan)) return true;
       }
     }
@@ -120,12 +148,23 @@ class Search {
 
   // False if the shape has been tried before, or is left out.
   bool screen(const LaunchPlan& plan) {
-    if (find_trial(Choice::of(plan)) || is_too_costly(plan)) return false;
+    if (find_trial(Choice::of(plan)) || is_too_costly(plan) || has_failed_often(plan)) return false;
     trials_.push_back(try_out(plan));
+    learn_from(trials_.back());
     const std::size_t last = trials_.size() - 1;
     if (trials_[last].result == Result::timed && ms_of(last) < ms_of(leader_)) leader_ = last;
     if (limits_.after_trial) limits_.after_trial();
     return true;
+  }
+
+  // Another shape seldom mends a twin that gives other bytes.
+  bool has_failed_often(const LaunchPlan& plan) const {
+    const auto is_failure = [&](const Trial& trial) {
+      return trial.result == Result::other_bytes && trial.plan.twin_form == plan.twin_form &&
+             trial.plan.assumptions == plan.assumptions;
+    };
+    return plan.on_twin() &&
+           std::count_if(trials_.begin(), trials_.end(), is_failure) >= kMostFailuresOfATwin;
   }
 
   // A part of a long launch, which both the plan's groups and the leader's divide.
@@ -182,7 +221,9 @@ class Search {
     const std::optional<Request> slice = slice_for(plan);
     if (!slice) return std::nullopt;
     const auto time = [&](const LaunchPlan& whole) -> std::optional<double> {
-      const auto part = planner::plan_for(*slice, {whole.local, whole.twin_form});
+      Choice choice{whole.local, whole.twin_form, whole.assumptions};
+      choice.assumptions.has_constant_range = false;
+      const auto part = planner::plan_for(*slice, choice);
       const auto first_ms = part ? runner_.run_ms(*part) : std::nullopt;
       return first_ms ? runner_.run_ms(*part) : std::nullopt;
     };
@@ -231,10 +272,22 @@ class Search {
                       {least_rounds, kMostRounds, std::min(budget_ms, kLongestFinalMs)});
   }
 
+  std::size_t without_needless_constants(std::size_t twin) {
+    Choice choice = Choice::of(trials_[twin].plan);
+    if (!choice.assumptions.has_constants() || !can_go_on(1)) return twin;
+    choice.assumptions = choice.assumptions.without_constants();
+    if (const auto plan = planner::plan_for(request_, choice)) screen(*plan);
+    const std::optional<std::size_t> general = find_trial(choice);
+    const bool will_do = general && trials_[*general].result == Result::timed &&
+                         ms_of(*general) <= kWorthOfGenerality * ms_of(twin);
+    return will_do ? *general : twin;
+  }
+
   // What launches use today stands, until a finalist beats it.
   Outcome decide(std::size_t untuned) {
     const std::size_t own = semifinal(/*on_twin=*/false).value();
-    const std::optional<std::size_t> twin = semifinal(/*on_twin=*/true);
+    std::optional<std::size_t> twin = semifinal(/*on_twin=*/true);
+    if (twin && ms_of(*twin) < ms_of(own)) twin = without_needless_constants(*twin);
     std::vector<std::size_t> finalists;
     for (const std::size_t i : {untuned, std::size_t{0}, own, twin.value_or(own)}) {
       const double best_ms = ms_of(trials_[i].plan.on_twin() ? leader_ : own);
@@ -272,16 +325,16 @@ class Search {
   Runner& runner_;
   const Limits& limits_;
   const std::function<double()> elapsed_ms_ = started_clock();
-  std::vector<TwinForm> forms_;
+  TwinChoices twins_;
   std::vector<Trial> trials_;  // The launch as written comes first.
   std::size_t leader_ = 0;
+  bool has_right_twin_ = false;
   std::size_t most_trials_ = kNoLimit;
 };
 
-// The winner's plan for another launch of the size, which may have another offset. Nothing if it
-// does not give the right bytes there.
-std::optional<LaunchPlan> checked(const Request& request, Runner& runner, const Trial& winner) {
-  const auto plan = planner::plan_for(request, Choice::of(winner.plan));
+// The choice's plan for this launch. Nothing if it does not give the right bytes there.
+std::optional<LaunchPlan> checked(const Request& request, Runner& runner, const Choice& choice) {
+  const auto plan = planner::plan_for(request, choice);
   if (!plan || !runner.run_ms(*plan)) return std::nullopt;
   const bool is_right = runner.has_expected_output(Compare::every_byte) ||
                         (!plan->on_twin() && !runner.repeats_itself());
@@ -290,7 +343,7 @@ std::optional<LaunchPlan> checked(const Request& request, Runner& runner, const 
 
 bool still_wins(const Request& request, Runner& runner, const Outcome& outcome,
                 const Trial& winner) {
-  const auto plan = checked(request, runner, winner);
+  const auto plan = checked(request, runner, Choice::of(winner.plan));
   if (!plan) return false;
   const double gained_ms = outcome.as_written().timing.median_ms - winner.timing.median_ms;
   const auto loses_more = [&](double own_ms, double written_ms) {
@@ -314,11 +367,13 @@ unsigned Outcome::trials_with_other_bytes() const {
                        [](const Trial& trial) { return trial.result == Result::other_bytes; });
 }
 
-planner::TunedShape Outcome::as_result(const planner::Conditions& conditions) const {
+planner::TunedShape Outcome::as_result(const planner::Conditions& conditions,
+                                       const twin::Constants& constants) const {
   const LaunchPlan& written = as_written().plan;
   planner::TunedShape shape{written.range, Choice::of(best_own.plan).local, speedup()};
   shape.given_local = written.options.local;
   if (best_twin) shape.twin = Choice::of(best_twin->plan);
+  shape.constants = constants;
   shape.conditions = conditions;
   shape.is_complete = is_complete;
   return shape;
@@ -327,6 +382,33 @@ planner::TunedShape Outcome::as_result(const planner::Conditions& conditions) co
 Outcome search(const Request& request, const planner::TunedShapes& stored, Runner& runner,
                const Limits& limits) {
   return Search(request, runner, limits).run(stored);
+}
+
+std::optional<Comparison> compare(const Request& request, Runner& runner, const Choice& first,
+                                  const Choice& second) {
+  const auto own = checked(request, runner, first);
+  const auto other = planner::plan_for(request, second);
+  if (!own || !other) return std::nullopt;
+  const std::vector<Timing> pair =
+      interleave({contender(runner, *own), contender(runner, *other)}, kComparing);
+  return Comparison{pair[0], pair[1]};
+}
+
+void narrow(const Request& request, Runner& runner, const Assumptions& assumable,
+            Outcome& outcome) {
+  Trial twin = std::exchange(outcome.best_twin, std::nullopt).value();
+  twin.plan.assumptions = twin.plan.assumptions & assumable;
+  Choice choice = Choice::of(twin.plan);
+  if (choice.twin_form == TwinForm::copy && !planner::plan_for(request, choice)) {
+    choice.twin_form = twin.plan.twin_form =
+        TwinForm::guarded;  // Its groups do not divide this size.
+  }
+  Choice own = Choice::of(outcome.best_own.plan);
+  if (!planner::plan_for(request, own)) own = {};
+  const auto pair = compare(request, runner, choice, own);
+  if (!pair || !is_faster(pair->first, pair->second)) return;
+  twin.timing = Timing::of({outcome.best_own.timing.median_ms * pair->slowdown()});
+  outcome.best_twin = twin;
 }
 
 void recheck(const Request& request, Runner& runner, Outcome& outcome) {
@@ -340,8 +422,9 @@ void recheck(const Request& request, Runner& runner, Outcome& outcome) {
 }
 
 std::optional<double> time_factor(const Request& request, Runner& runner, const Outcome& outcome) {
-  if (outcome.best_twin && !checked(request, runner, outcome.best_own)) return std::nullopt;
-  const auto plan = checked(request, runner, outcome.best());
+  if (outcome.best_twin && !checked(request, runner, Choice::of(outcome.best_own.plan)))
+    return std::nullopt;
+  const auto plan = checked(request, runner, Choice::of(outcome.best().plan));
   if (!plan || (outcome.winner() && !still_wins(request, runner, outcome, outcome.best())))
     return std::nullopt;
   const Timing timing = interleave({contender(runner, *plan)}, kScreening).front();

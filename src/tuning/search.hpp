@@ -3,6 +3,7 @@
 
 #include "planner/tuned.hpp"
 #include "tuning/timing.hpp"
+#include "twin/rewrite.hpp"
 
 namespace ndfit::tuning {
 
@@ -43,9 +44,13 @@ struct Outcome {
   /// Nothing if no shape beat the launch as written.
   std::optional<LaunchPlan> winner() const;
 
-  double speedup() const { return as_written().timing.median_ms / best().timing.median_ms; }
+  double speedup_of(const Trial& trial) const {
+    return as_written().timing.median_ms / trial.timing.median_ms;
+  }
+  double speedup() const { return speedup_of(best()); }
   unsigned trials_with_other_bytes() const;
-  planner::TunedShape as_result(const planner::Conditions& conditions) const;
+  planner::TunedShape as_result(const planner::Conditions& conditions,
+                                const twin::Constants& constants) const;
 
   std::vector<Trial> trials;
   Trial best_own;                  ///< With no twin. It may be the launch as written.
@@ -53,17 +58,38 @@ struct Outcome {
   bool is_complete = true;         ///< If not, the budget ended the search.
 };
 
+/// What the tuning of one kernel may take, unless the user says otherwise.
+constexpr double default_budget_ms(double launch_ms) { return std::max(15000.0, 40 * launch_ms); }
+
 struct Limits {
   double budget_ms = 0;
   /// Beside the launch as written and the shapes that launches use today, which are always tried.
   std::size_t most_trials = kNoLimit;
   bool tries_twins = true;
+  Assumptions assumable{};  ///< What a twin may assume. It must hold for the runner's launch.
   std::function<void()> after_trial{};
 };
 
 /// `stored` has the kernel's earlier results. The request must be normalized.
 Outcome search(const planner::Request& request, const planner::TunedShapes& stored, Runner& runner,
                const Limits& limits);
+
+struct Comparison {
+  double slowdown() const { return first.median_ms / second.median_ms; }
+
+  Timing first;
+  Timing second;
+};
+
+/// Times two choices side by side. Nothing if either is not legal here, or if the first does not
+/// give the right bytes.
+std::optional<Comparison> compare(const planner::Request& request, Runner& runner,
+                                  const planner::Choice& first, const planner::Choice& second);
+
+/// Leaves the winning twin only those of its assumptions that are `assumable`, and drops it if it
+/// then no longer wins.
+void narrow(const planner::Request& request, Runner& runner, const Assumptions& assumable,
+            Outcome& outcome);
 
 /// Runs the winners on other data. It drops one that gives other bytes there, or that loses more
 /// than it had gained.

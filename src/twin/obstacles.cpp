@@ -2,204 +2,265 @@
 
 #include <algorithm>
 
-#include "source/analyze/grid_stride.hpp"
 #include "source/parse/queries.hpp"
 #include "twin/lines.hpp"
-#include "twin/passes.hpp"
+#include "twin/steps.hpp"
 
 namespace ndfit::twin {
 namespace {
 
 using namespace source;
-
-// A twin's own lines need these to mean what they do in OpenCL C.
-constexpr std::string_view kReliedOn =
-    "__kernel void if else for break return enum int unsigned long size_t __attribute__ "
-    "__always_inline__ __flatten__";
+using Obstacle = std::optional<Finding>;
 
 constexpr std::string_view kVaryBetweenBuilds =
     "__DATE__ __TIME__ __TIMESTAMP__ __FILE__ __FILE_NAME__ __BASE_FILE__ __has_include*";
+constexpr std::string_view kVaryWithPlace = "__LINE__ __COUNTER__ __func__ __FUNCTION__";
 
-bool holds_work_item_function(std::string_view text) {
-  if (text.find("get_") == std::string_view::npos) return false;
-  for (std::string_view list = kWorkItemFunctions; !list.empty();) {
-    if (text.find(take_word(list)) != std::string_view::npos) return true;
-  }
-  return false;
-}
+// The loops of a larger kernel are not taken apart.
+constexpr std::size_t kMaxNodesInStep = 20000;
 
-bool clashes(Symbol symbol, const TranslationUnit& unit, const Macros& macros,
-             const Program& program) {
-  const std::string_view name = unit.names()[symbol];
-  const bool is_taken = macros.mentions(symbol) || program.find_function(symbol) != nullptr;
-  if (unit.built_in(symbol).family == Family::work_item) {
-    return is_taken || unit.tested_names.count(symbol) != 0;
-  }
-  // ## could make a longer name from a replaced one, and would then make another name in the twin.
-  return holds_work_item_function(name) || starts_with(name, "ndfit_twin") ||
-         (is_taken && lists(kReliedOn, name));
-}
-
-// What rules out a twin for every kernel of the program.
-std::optional<Finding> obstacle_in_program(const TranslationUnit& unit, const Macros& macros,
-                                           const Program& program) {
-  // That file is read before the twin's first line.
-  for (const BuildOptions::Directive& directive : unit.options.directives) {
-    if (starts_with(directive.line, "#include")) return Finding{Cause::unknown_option, "-include"};
-  }
-  for (Symbol symbol = 1; symbol < unit.names().size(); ++symbol) {
-    const std::string_view name = unit.names()[symbol];
-    if (starts_with(name, "__") && lists(kVaryBetweenBuilds, name)) {
-      return Finding{Cause::varies_between_builds, std::string(name)};
-    }
-    if (clashes(symbol, unit, macros, program)) {
-      return Finding{Cause::clashes_with_twin, std::string(name)};
-    }
-  }
-  return std::nullopt;
-}
-
-// The parameters get new names, since one may have the name of the kernel.
-std::optional<Signature> signature_of(const Tree& kernel, const TranslationUnit& unit) {
-  const Span list = kernel.parameter_tokens;
-  if (list.empty()) return std::nullopt;  // It is declared through a typedef.
-  const std::vector<const Node*> parameters = parameters_of(kernel);
-  Signature signature;
-  if (parameters.empty()) return signature;
-  std::string& text = signature.parameters;
-  for (const Token& token : list.up_to(list.size() - 1).from(1)) {
-    if (token.is_word() && !token.is_name()) return std::nullopt;  // Its spelling is not known.
-    if (!text.empty() && text.back() != '(' && !token.is(",") && !token.is(")")) text += ' ';
-    const std::size_t position = signature.parameter_count;
-    if (token.is_name() && position < parameters.size() &&
-        &parameters[position]->token() == &token) {
-      text.append(lines::kPrefix).append(std::to_string(signature.parameter_count++));
-      continue;
-    }
-    text += token.text;
-    if (token.is_name() && unit.built_in(token.symbol).role == Role::none) {
-      signature.names.emplace(token.text);
-    }
-  }
-  const bool are_all_named = signature.parameter_count == parameters.size();
-  return are_all_named ? std::optional(std::move(signature)) : std::nullopt;
-}
-
-// Nothing unless a few edits can make an ordinary function of this kernel.
-std::optional<EditSites> edit_sites_of(const Tree& kernel, const TranslationUnit& unit) {
-  // An attribute may be one that only a kernel can have.
-  const Token& keyword = kernel.root().tokens()[0];
-  const Token& list = kernel.parameter_tokens[0];
-  const bool is_plain = (keyword.is("kernel") || keyword.is("__kernel")) &&
-                        &list == &kernel.root().tokens()[3] &&  // after "kernel void name"
-                        kernel.parameter_tokens.end() == kernel.root().last().tokens().begin();
-  // Only a kernel may declare a variable in constant memory.
-  const auto is_in_constant_memory = [](const Node& node) {
-    return node.is(Syntax::declarator) && node.qualifiers.space == AddressSpace::constant;
+// Whether a twin that is written from one tree is right for the other. A typedef may differ, as
+// long as it stays the same kind of type.
+bool are_alike(const Tree& a, const Tree& b) {
+  const auto is_same_token = [](const Token& x, const Token& y) { return x.text == y.text; };
+  const auto value_of = [](const Node& name) { return as_count(name.entity->value); };
+  const auto is_same_node = [&](const Node& x, const Node& y) {
+    return x.syntax == y.syntax && x.type->kind == y.type->kind &&
+           (!x.type->is(Type::Kind::array) || x.type->scalars == y.type->scalars) &&
+           (!x.is(Syntax::name) || value_of(x) == value_of(y));
   };
-  if (!is_plain || !keyword.is_spelt_in_source() || !list.is_spelt_in_source() ||
-      kernel.parameter_count == 0 ||
-      std::any_of(kernel.nodes.begin(), kernel.nodes.end(), is_in_constant_memory)) {
+  const Span first = a.root().tokens();
+  const Span second = b.root().tokens();
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(), is_same_token) &&
+         std::equal(a.nodes.begin(), a.nodes.end(), b.nodes.begin(), b.nodes.end(), is_same_node);
+}
+
+class Judge {
+ public:
+  Judge(const TranslationUnit& unit, const Macros& macros, const Program& program,
+        const Summaries& summaries, const CallGraph& graph,
+        const std::unordered_map<const Function*, bool>& has_one_text)
+      : unit_(unit),
+        macros_(macros),
+        program_(program),
+        summaries_(summaries),
+        graph_(graph),
+        has_one_text_(has_one_text),
+        of_program_(obstacle_in_program()) {
+    std::unordered_set<const Function*> called;
+    for (const Summary& summary : summaries.of_trees) {
+      for (const Call& call : summary.calls) {
+        const Function* callee = program.find_function(call.name.symbol);
+        if (of_program_ || of_helpers_ || !reads_ids(callee) || !called.insert(callee).second)
+          continue;
+        of_helpers_ = obstacle_to_printing(*callee);
+      }
+    }
+  }
+
+  bool reads_ids(const Function* function) const {
+    return function != nullptr && graph_.of(*function)[Feature::work_item] != nullptr;
+  }
+
+  // Each form needs all that the one before it does.
+  void allow_twins(const Function& kernel, KernelScan& scan) const {
+    const auto allow = [&](TwinForm form, const Obstacle& obstacle) {
+      if (obstacle) scan.twin_obstacle = *obstacle;
+      if (!obstacle) scan.safety.last_twin_form = form;
+      return !obstacle;
+    };
+    if (!allow(TwinForm::copy, obstacle_to_copy(kernel, scan))) return;
+    const Tree& tree = *kernel.definitions[0][0];
+    scan.safety.may_assume = assumptions_for(tree, scan);
+    for (const Node* parameter : parameters_of(tree))
+      scan.parameter_names.emplace_back(parameter->token().text);
+    if (!allow(TwinForm::guarded, obstacle_to_other_groups(tree, scan))) return;
+    if (!allow(TwinForm::tiles, obstacle_to_looping(tree))) return;
+    allow(kTwinForms.back(), obstacle_to_steps(tree));
+  }
+
+ private:
+  Obstacle first_use(const Function& function, std::initializer_list<Feature> features) const {
+    const Evidence* use = graph_.of(function).first_of(features);
+    return use != nullptr ? Obstacle(unit_.finding(use->cause, use->place)) : std::nullopt;
+  }
+
+  Obstacle obstacle_in_program() const {
+    if (unit_.obstacle) return unit_.obstacle;
+    if (summaries_.shared_variable)
+      return unit_.finding(Cause::keeps_state, *summaries_.shared_variable);
+    if (unit_.late_pragma) return unit_.late_pragma;
+    for (Symbol symbol = 1; symbol < unit_.names().size(); ++symbol) {
+      const std::string_view name = unit_.names()[symbol];
+      if (starts_with(name, "__") && lists(kVaryBetweenBuilds, name)) {
+        return Finding{Cause::varies_between_builds, std::string(name)};
+      }
+      const bool is_taken = macros_.mentions(symbol) || program_.find_function(symbol) != nullptr;
+      if (starts_with(name, "ndfit_twin") ||
+          (is_taken && (lists(lines::kReliedOn, name) || lists(kWorkItemFunctions, name)))) {
+        return Finding{Cause::clashes_with_twin, std::string(name)};
+      }
+    }
     return std::nullopt;
   }
-  EditSites sites{std::string(keyword.text), keyword.offset, list.offset};
-  // Any loop of the proven form could be taken apart, but only one that strides the grid gains.
-  if (find_grid_stride_loop(kernel) != 0) sites.loops = loops_with_separable_passes(kernel, unit);
-  return sites;
-}
 
-// A looping twin gives the kernel its ids as further parameters, which nothing else can see.
-bool reads_ids_only_itself(const Function& kernel, const Program& program,
-                           const Summaries& summaries, const CallGraph& graph) {
-  const auto sees_launch = [&](const Call& call) {
-    const Function* callee = program.find_function(call.name.symbol);
-    return callee != nullptr && graph.of(*callee).sees_launch();
-  };
-  return std::all_of(kernel.declarations.begin(), kernel.declarations.end(), [&](std::size_t i) {
-    const Summary& summary = summaries.of_trees[i];
-    return summary.has_body && summary.needs.empty() &&
-           std::none_of(summary.calls.begin(), summary.calls.end(), sees_launch);
-  });
-}
+  // What keeps a function's tokens from meaning the same again at the end of the program.
+  Obstacle obstacle_to_printing(const Function& function) const {
+    const auto seen = has_one_text_.find(&function);
+    if (seen == has_one_text_.end() || !seen->second || function.is_overloadable ||
+        function.definitions.empty()) {
+      return unit_.finding(Cause::varying_text, function.name);
+    }
+    const Tree& tree = *function.definitions[0][0];
+    for (const Token& token : tree.root().tokens()) {
+      if (token.is_pasted()) return unit_.finding(Cause::pasting, token);
+      if (token.kind == TokenKind::guard || token.kind == TokenKind::branch_edge) {
+        return unit_.finding(Cause::varying_text, function.name);
+      }
+      if (!token.is_name() || unit_.built_in(token.symbol).role == Role::none) continue;
+      if (starts_with(token.text, "__") && lists(kVaryWithPlace, token.text)) {
+        return unit_.finding(Cause::varies_between_builds, token.site(), token.text);
+      }
+      if (macros_.mentions(token.symbol)) return unit_.finding(Cause::clashes_with_twin, token);
+    }
+    for (const Node& node : tree.nodes) {
+      // A twin adds an argument after the name, so it must not stand in parentheses.
+      const bool is_unusual_call = node.is(Syntax::function_name) && !(&node.token())[1].is("(");
+      const bool is_unnamed = node.is(Syntax::declarator) && !node.token().is_name();
+      if (is_unusual_call || is_unnamed)
+        return unit_.finding(Cause::clashes_with_twin, node.token());
+    }
+    // A function's declarator may be nested, or come from a typedef.
+    if (tree.parameter_tokens.begin() != &tree.root().token() + 1) {
+      return unit_.finding(Cause::clashes_with_twin, function.name);
+    }
+    return std::nullopt;
+  }
+
+  Obstacle obstacle_to_copy(const Function& kernel, const KernelScan& scan) const {
+    if (graph_.takes_range(kernel))
+      return unit_.finding(Cause::uses, kernel.name.site(), "NDFIT_RANGE");
+    if (scan.safety.verdict == Verdict::unknown) return scan.reason;
+    if (of_program_) return of_program_;
+    // Another build may need more registers, and so keep fewer groups running at once.
+    if (auto use = first_use(kernel, {Feature::waits, Feature::opaque, Feature::assembly,
+                                      Feature::written_struct})) {
+      return use;
+    }
+    // A driver may rename a kernel that has the name of a built-in.
+    if (unit_.built_in(kernel.name.symbol).role != Role::none) {
+      return unit_.finding(Cause::clashes_with_twin, kernel.name);
+    }
+    // A copy has only the attributes of the definition.
+    const auto is_prototype = [&](std::size_t i) { return !summaries_.of_trees[i].has_body; };
+    if (std::any_of(kernel.declarations.begin(), kernel.declarations.end(), is_prototype)) {
+      if (auto use = first_use(kernel, {Feature::required_size})) return use;
+    }
+    return obstacle_to_printing(kernel);
+  }
+
+  Obstacle obstacle_to_other_groups(const Tree& tree, const KernelScan& scan) const {
+    const Function& kernel = *tree.function;
+    if (auto use =
+            first_use(kernel, {Feature::collective, Feature::real_group, Feature::required_size})) {
+      return use;
+    }
+    // Some programs count on the work-items of a group running in lockstep.
+    if (auto use = first_use(kernel, {Feature::meets}); use && scan.safety.sees_groups) return use;
+    const auto calls_helper_with_ids = [&](const Node& node) {
+      return node.is(Syntax::function_name) &&
+             reads_ids(program_.find_function(node.token().symbol));
+    };
+    const bool needs_helpers =
+        of_helpers_ && std::any_of(tree.nodes.begin(), tree.nodes.end(), calls_helper_with_ids);
+    return needs_helpers ? of_helpers_ : std::nullopt;
+  }
+
+  Obstacle obstacle_to_looping(const Tree& tree) const {
+    if (unit_.has_relaxed_maths()) return unit_.finding(Cause::relaxed_maths, tree.root().token());
+    for (const Node& node : tree.nodes) {
+      if (node.is(Syntax::declarator) && node.qualifiers.space == AddressSpace::constant) {
+        return unit_.finding(Cause::constant_variable, node.token());
+      }
+    }
+    return std::nullopt;
+  }
+
+  Obstacle obstacle_to_steps(const Tree& tree) const {
+    const auto loop = std::find_if(tree.nodes.begin(), tree.nodes.end(), may_repeat);
+    if (loop == tree.nodes.end()) return unit_.finding(Cause::no_loop, tree.root().token());
+    if (auto use = first_use(*tree.function, {Feature::meets, Feature::polls, Feature::prints}))
+      return use;
+    if (tree.nodes.size() > kMaxNodesInStep) {
+      return unit_.finding(Cause::too_complex, tree.root().token(), "the kernel's length");
+    }
+    if (const Token* token = find_obstacle_to_steps(tree))
+      return unit_.finding(Cause::cannot_take_apart, *token);
+    return steps_of(tree).empty() ? Obstacle(unit_.finding(Cause::leaves_loop, loop->token()))
+                                  : std::nullopt;
+  }
+
+  // Compilers move accesses to a restricted pointer across barriers and fences. With relaxed maths,
+  // they would regroup the sums that they can then keep in registers.
+  Assumptions assumptions_for(const Tree& tree, const KernelScan& scan) const {
+    if (unit_.has_relaxed_maths()) return {};
+    const std::vector<const Node*> parameters = parameters_of(tree);
+    const bool meets =
+        first_use(*tree.function, {Feature::collective, Feature::meets, Feature::polls})
+            .has_value();
+    const bool knows_all_memory =
+        !summaries_.may_hide_pointers && scan.accesses.size() == parameters.size();
+    Assumptions all{0, 0, /*has_constant_range=*/true};
+    std::uint64_t used = 0;
+    for (const Node& node : tree.nodes) {
+      const bool is_parameter =
+          node.is(Syntax::name) && node.entity->kind == Entity::Kind::parameter;
+      if (is_parameter && node.entity->index < kMaxFollowedParameters)
+        used |= std::uint64_t{1} << node.entity->index;
+    }
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (!has_parameter(used, i)) continue;
+      const Node& parameter = *parameters[i];
+      const Type& type = *parameter.type;
+      if (type.is(Type::Kind::integer)) all.constant |= std::uint64_t{1} << i;
+      const bool is_buffer = type.is(Type::Kind::pointer) &&
+                             type.target.space != AddressSpace::local &&
+                             &parameter.token() + 1 == parameter.tokens().end();
+      if (is_buffer && knows_all_memory && !(meets && scan.accesses[i].writes)) {
+        all.restricted |= std::uint64_t{1} << i;
+      }
+    }
+    return all;
+  }
+
+  const TranslationUnit& unit_;
+  const Macros& macros_;
+  const Program& program_;
+  const Summaries& summaries_;
+  const CallGraph& graph_;
+  const std::unordered_map<const Function*, bool>& has_one_text_;
+  const Obstacle of_program_;
+  Obstacle of_helpers_;  // Of the first that reads ids and cannot be copied.
+};
 
 }  // namespace
 
 void Obstacles::take(const Tree& tree) {
-  for (const Node& node : tree.nodes) {
-    if (node.is(Syntax::function_name)) {
-      const Family family = unit_.built_in(node.token().symbol).family;
-      called_.insert(node.token().symbol);
-      has_atomics_ = has_atomics_ || family == Family::atomic;
-      const bool is_called =
-          node.parent()->is(Syntax::call) && node.is_first_child() && node.tokens().size() == 1;
-      if (family == Family::work_item && !is_called) has_uncalled_work_item_function_ = true;
-    }
-    if (!node.is(Syntax::string)) continue;
-    for (const Token& piece : node.tokens()) {
-      if (holds_work_item_function(piece.text)) quoted_work_item_function_ = piece;
-    }
-  }
   if (tree.function == nullptr) return;
-
-  Kernel own;
-  if (tree.is_kernel && tree.root().is(Syntax::function)) own.signature = signature_of(tree, unit_);
-  if (own.signature && tree.is_understood) own.edit_sites = edit_sites_of(tree, unit_);
-  const auto [known, is_first] = kernels_.try_emplace(tree.function);
-  if (is_first) {
-    known->second = std::move(own);
-    return;
-  }
-  if (!(known->second.signature == own.signature)) known->second.signature.reset();
-  if (!(known->second.edit_sites == own.edit_sites)) known->second.edit_sites.reset();
+  const auto [known, is_first] = has_one_text_.try_emplace(tree.function, tree.is_understood);
+  if (is_first || !known->second) return;
+  const auto& kept = tree.function->definitions;
+  known->second = !kept.empty() && are_alike(*kept[0][0], tree);
 }
 
 void Obstacles::allow_twins(const Macros& macros, const Program& program,
                             const Summaries& summaries, const CallGraph& graph,
-                            std::vector<KernelScan>& scans) {
-  std::optional<Finding> of_program = unit_.obstacle;
-  if (!of_program && summaries.shared_variable) {
-    of_program = unit_.finding(Cause::keeps_state, *summaries.shared_variable);
-  }
-  // # may have made that string, and would spell the twin's name for the function.
-  if (!of_program && quoted_work_item_function_) {
-    of_program = unit_.finding(Cause::clashes_with_twin, *quoted_work_item_function_);
-  }
-  if (!of_program) of_program = obstacle_in_program(unit_, macros, program);
-  // A compiler that may regroup arithmetic would do so differently inside a twin's loops.
-  const bool may_loop = !has_uncalled_work_item_function_ && !unit_.has_relaxed_maths();
-
+                            std::vector<KernelScan>& scans) const {
+  const Judge judge(unit_, macros, program, summaries, graph, has_one_text_);
   for (const Function& function : program.functions) {
-    Kernel& kernel = kernels_[&function];
     KernelScan& scan = scans[function.index];
-    std::optional<Finding> obstacle = of_program;
-    if (graph.takes_range(function)) {
-      obstacle = unit_.finding(Cause::uses, function.name.site(), "NDFIT_RANGE");
-    } else if (unit_.built_in(function.name.symbol).role != Role::none) {
-      // A driver may rename a kernel that has the name of a built-in.
-      obstacle = unit_.finding(Cause::clashes_with_twin, function.name);
-    } else if (!kernel.signature || function.is_overloadable) {
-      obstacle = unit_.finding(Cause::varying_parameters, function.name);
-    }
-
-    model::Safety& safety = scan.safety;
-    const bool ignores_groups =
-        safety.verdict == Verdict::splittable || safety.verdict == Verdict::size_dependent;
-    scan.twin_obstacle = ignores_groups && obstacle ? *obstacle : scan.reason;
-    if (obstacle || scan.reason.cause == Cause::may_wait ||
-        graph.of(function)[Feature::opaque] != nullptr)
-      continue;
-
-    safety.allows_twin = ignores_groups;
-    if (may_loop && kernel.edit_sites && called_.count(function.name.symbol) == 0 &&
-        reads_ids_only_itself(function, program, summaries, graph)) {
-      scan.edit_sites = std::move(*kernel.edit_sites);
-      // With atomics, a work-item could hold a lock from one pass to the next, while another waits.
-      if (has_atomics_) scan.edit_sites.loops.clear();
-      safety.allows_item_loops = ignores_groups;
-      safety.allows_passes = !scan.edit_sites.loops.empty() &&
-                             (ignores_groups || safety.verdict == Verdict::group_dependent);
-    }
-    if (safety.allows_twin || safety.allows_passes) scan.signature = std::move(*kernel.signature);
+    scan.reads_ids = judge.reads_ids(&function);
+    if (scan.is_kernel) judge.allow_twins(function, scan);
   }
 }
 

@@ -8,20 +8,24 @@
 namespace ndfit::planner {
 namespace {
 
-// One pass of a block should cover a page or so, so that the CPU's prefetcher gets going. Smaller
-// blocks spread better over the cores. On PoCL, 1024 items were 1.2 times as fast as 128 or 4096.
-constexpr std::size_t kUsualBlock = 1024;
+constexpr std::size_t kUsualLanes = 1024;
 
 }  // namespace
 
-// A kernel that loops over its range already has no use for another loop around it.
-std::vector<TwinForm> forms_to_tune(const Request& request) {
-  std::vector forms{TwinForm::guarded, TwinForm::items_2, TwinForm::items_4, TwinForm::items_8};
+std::vector<TwinForm> forms_to_tune(Request request) {
+  request.is_tuned = true;
+  const model::Safety& safety = request.kernel.safety;
+  std::vector forms{TwinForm::copy, TwinForm::guarded, TwinForm::items_4, TwinForm::items_2,
+                    TwinForm::items_8};
   if (request.device.is_cpu()) {
-    const bool has_passes = request.kernel.safety.allows_passes;
-    forms = {TwinForm::guarded, has_passes ? TwinForm::passes : TwinForm::tiles};
+    forms = {TwinForm::passes, TwinForm::tiles, TwinForm::copy, TwinForm::guarded};
+  } else if (safety.allows(TwinForm::passes_4)) {
+    forms = {TwinForm::copy, TwinForm::passes_4, TwinForm::passes_8, TwinForm::guarded,
+             TwinForm::items_4};
   }
-  const auto is_ruled_out = [&](TwinForm form) { return !may_have_twin(request, form); };
+  const auto is_ruled_out = [&](TwinForm form) {
+    return !may_have_twin(request, form) || (form == TwinForm::copy && !safety.may_assume.any());
+  };
   forms.erase(std::remove_if(forms.begin(), forms.end(), is_ruled_out), forms.end());
   return forms;
 }
@@ -30,36 +34,62 @@ bool is_tunable(const Request& request) {
   return may_tune(request) || !forms_to_tune(request).empty();
 }
 
-std::optional<LaunchPlan> plan_of_passes(const Request& raw_request, std::size_t block) {
+std::optional<LaunchPlan> plan_of_twin(const Request& raw_request, const Choice& choice) {
   Request request = normalized(raw_request);
-  request.twin_form = TwinForm::passes;
-  if (!may_have_twin(request, TwinForm::passes) || block == 0) return std::nullopt;
-  const Candidates candidates(request);
-  auto plan = candidates.padded({block, 1, 1});
-  return plan && fits(request, candidates.rules(), plan->pieces[0]) ? plan : std::nullopt;
-}
-
-std::optional<LaunchPlan> plan_in_form(Request request, TwinForm form) {
-  if (form == TwinForm::passes) {
-    const std::size_t share_of_unit =
-        ceil_div(request.range.size[0], std::size_t{request.device.compute_units});
-    return plan_of_passes(request, std::min(kUsualBlock, share_of_unit));
+  request.twin_form = choice.twin_form;
+  const model::Safety& safety = request.kernel.safety;
+  const bool is_as_written = choice.local == request.options.local;
+  const bool must_keep_groups = choice.twin_form == TwinForm::copy && safety.sees_groups;
+  const bool is_compiled_anew = request.reusable_shapes_only && !is_as_written &&
+                                !has_one_thread_per_group(choice.twin_form) &&
+                                !is_reusable(choice.local);
+  if (!may_have_twin(request, choice.twin_form) || volume(choice.local) == 0 ||
+      (must_keep_groups && !is_as_written) || is_compiled_anew ||
+      (choice.assumptions & safety.may_assume) != choice.assumptions) {
+    return std::nullopt;
   }
-  request.twin_form = form;
-  return may_have_twin(request, form) ? least_regret(request) : std::nullopt;
+  const Candidates candidates(request);
+  auto plan = candidates.padded(choice.local);
+  if (!plan || !fits(request, candidates.rules(), plan->pieces[0])) return std::nullopt;
+  if (plan->global == request.range.size) plan->strategy = Strategy::divisor;
+  plan->assumptions = choice.assumptions;
+  return plan;
 }
 
-std::optional<LaunchPlan> forced_plan(Request request, TwinForm form) {
-  request.reusable_shapes_only = true;  // So one compile serves the twin at every size.
-  request.tuning_may_replace_local = false;
+Extent usual_local(const Request& raw_request, TwinForm form) {
+  Request request = normalized(raw_request);
+  if (!may_have_twin(request, form)) return {};
+  if (is_set(request.options.local) && !has_one_thread_per_group(form))
+    return request.options.local;
+  request.twin_form = form;
+  const auto plan = least_regret(request);
+  if (!plan || form != TwinForm::passes) return plan ? plan->local : Extent{};
+
+  // The model knows which dimension is contiguous, but nothing of lanes.
+  const auto d = std::max_element(plan->local.begin(), plan->local.end()) - plan->local.begin();
+  const std::size_t share_of_unit =
+      ceil_div(volume(request.range.size), std::size_t{request.device.compute_units});
+  Extent local{1, 1, 1};
+  local[d] = std::min(
+      {kUsualLanes, share_of_unit, request.range.size[d], request.device.max_items_per_dim[d]});
+  return local;
+}
+
+std::optional<LaunchPlan> forced_plan(Request request, TwinForm form,
+                                      const Assumptions& assumptions) {
+  request.reusable_shapes_only = form != TwinForm::copy;  // So one compile serves every size.
   if (form == TwinForm::none) {
     const std::vector<TwinForm> forms = forms_to_tune(request);
-    if (!forms.empty()) form = forms.back();
+    const auto looping = std::find_if(forms.begin(), forms.end(), is_looping);
+    if (looping != forms.end()) form = *looping;
   }
-  auto plan = plan_in_form(request, form);
-  if (!plan) plan = plan_in_form(request, TwinForm::guarded);
-  if (plan) plan->reason = Reason::twin_forced;
-  return plan;
+  for (const TwinForm each : {form, TwinForm::guarded, TwinForm::copy}) {
+    auto plan = plan_of_twin(request, {usual_local(request, each), each, assumptions});
+    if (!plan) continue;
+    plan->reason = Reason::twin_forced;
+    return plan;
+  }
+  return std::nullopt;
 }
 
 }  // namespace ndfit::planner

@@ -4,24 +4,26 @@
 #include <optional>
 #include <vector>
 
-#include "planner/rules.hpp"
+#include "planner/tuned.hpp"
 
 namespace ndfit::planner {
 
-/// The forms that the launch may have and that suit its device, the guarded one first.
-std::vector<TwinForm> forms_to_tune(const Request& request);
+/// The forms that the launch may have and that suit its device, the most promising first.
+std::vector<TwinForm> forms_to_tune(Request request);
 
 /// Whether a search has anything to try, in the kernel itself or in a twin.
 bool is_tunable(const Request& request);
 
-/// The plan in which each thread runs the passes of a block of this many work-items.
-std::optional<LaunchPlan> plan_of_passes(const Request& request, std::size_t block);
+/// Nothing if the launch may not have this twin in groups of this size. The caller must check that
+/// the assumptions hold.
+std::optional<LaunchPlan> plan_of_twin(const Request& request, const Choice& choice);
 
-/// The model's best plan in this form, if the launch may have it.
-std::optional<LaunchPlan> plan_in_form(Request request, TwinForm form);
+/// A local size with which this form usually does well. Zeros if the launch may not have the form.
+Extent usual_local(const Request& request, TwinForm form);
 
-/// The same for the form that NDFIT_TWINS names, or else for the guarded one. With none, it takes
-/// the last of forms_to_tune.
-std::optional<LaunchPlan> forced_plan(Request request, TwinForm form);
+/// The plan in the form that NDFIT_TWINS names, or else in the guarded one, or else a copy. With
+/// none, it takes the first looping one of forms_to_tune.
+std::optional<LaunchPlan> forced_plan(Request request, TwinForm form,
+                                      const Assumptions& assumptions);
 
 }  // namespace ndfit::planner

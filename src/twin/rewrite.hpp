@@ -1,6 +1,5 @@
-// Writes a kernel's twin: its program between a few added lines, and a wrapper kernel that takes
-// the range as written in further arguments. Text goes in and text comes out. docs/twins.md
-// describes the whole.
+// Writes a kernel's twin: its program, and after that a kernel which is written from the syntax
+// tree and takes the range as written in further arguments. docs/twins.md describes the whole.
 #pragma once
 
 #include <string>
@@ -11,27 +10,33 @@
 
 namespace ndfit::twin {
 
-/// All that tells one twin of a kernel from another.
+/// The values of a launch's integer arguments, by position. Any other argument counts as zero.
+using Constants = std::vector<std::int64_t>;
+
+/// All that tells one twin of a kernel from another, but for its constant arguments.
 struct Spec {
-  /// The twin that runs this range in this form.
-  static Spec of(const model::Safety& safety, TwinForm form, const Range& range);
+  /// The twin that runs this plan.
+  static Spec of(const LaunchPlan& plan, const model::Safety& safety);
 
   bool operator==(const Spec& other) const {
-    return form == other.form && dims == other.dims && size == other.size;
+    return form == other.form && dims == other.dims && along == other.along &&
+           assumptions == other.assumptions && size == other.size && groups == other.groups;
   }
 
   TwinForm form = TwinForm::guarded;
   unsigned dims = 1;
-  /// Zeros if it serves every size. If the kernel reads its size where no argument can reach, as in
-  /// a helper function, the size is written into the twin.
-  Extent size{};
+  unsigned along = 0;  ///< See dimension_of_lanes.
+  Assumptions assumptions{};
+  Extent size{};    ///< Zeros unless the range is constant.
+  Extent groups{};  ///< Likewise, and unless the kernel sees them.
 };
 
 /// The kernel to launch in a twin's program.
 std::string kernel_name(TwinForm form);
 
-/// The scan must allow the form. The result must be built with the options of the original. Throws
-/// if `program` is not the text that was scanned.
-std::string source_of(std::string_view program, const source::KernelScan& kernel, const Spec& spec);
+/// The scan must have kept its trees. The result must be built with the options of the original.
+/// Throws if the kernel cannot have this twin.
+std::string source_of(const source::ProgramScan& scan, std::string_view kernel, const Spec& spec,
+                      const Constants& constants);
 
 }  // namespace ndfit::twin

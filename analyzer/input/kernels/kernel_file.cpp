@@ -83,6 +83,7 @@ void translate(source::ProgramScan& scan, const EmbeddedProgram& program, const 
   for (source::KernelScan& kernel : scan.functions) {
     kernel.is_kernel = kernel.is_kernel && program.borrowed_kernels.count(kernel.name) == 0;
     translate_line(kernel.reason);
+    translate_line(kernel.twin_obstacle);
     for (source::Finding& warning : kernel.warnings) translate_line(warning);
     for (source::IdLimit& limit : kernel.id_limits) translate_line(limit.place);
     if (!program.gaps.empty()) kernel.undeclared_names.clear();  // The gap has its own message.
@@ -146,12 +147,13 @@ void KernelFile::read_as_host_source(const BuildFlags& flags) {
   scan_for("");
 }
 
-void KernelFile::scan_for(std::string_view driver) {
+void KernelFile::scan_for(std::string_view driver, bool keeps_trees) {
   std::vector<std::string> words =
       source::split_options(options_ + (driver.empty() ? "" : runtime::drivers_build_options()));
   for (const std::string& folder : include_dirs_) words.push_back("-I" + folder);
   for (Program& program : programs_) {
     source::Input input{program.text, path_, words, runtime::read_source_file, std::string(driver)};
+    input.keeps_trees = keeps_trees;
     program.scan = source::scan(input);
     // A program may put the guard's text before its own, as the lessons do.
     if (lacks_guard(program.scan)) {

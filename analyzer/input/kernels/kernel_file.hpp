@@ -15,7 +15,7 @@ class KernelFile {
   KernelFile(std::string path, const BuildFlags& flags);
 
   /// Scans it again as one driver reads it. At first the verdicts hold for any driver.
-  void scan_for(std::string_view driver);
+  void scan_for(std::string_view driver, bool keeps_trees = false);
 
   std::vector<const source::KernelScan*> kernels() const;
   const source::KernelScan& kernel(const std::string& name) const;

@@ -55,6 +55,13 @@ class UseFinder {
   void take(const Node& node) {
     const Token& token = node.token();
     const BuiltIn built_in = unit_.built_in(token.symbol);
+    const bool is_atomic_or_fence =
+        built_in.family == Family::atomic || built_in.family == Family::fence;
+    if ((is_atomic_or_fence && node.is(Syntax::function_name)) || node.qualifiers.is_volatile ||
+        node.type->leads_to_volatile || node.type->has_volatile_member) {
+      summary_.note(Feature::meets, token,
+                    is_atomic_or_fence ? Cause::uses : Cause::volatile_access);
+    }
     switch (node.syntax) {
       case Syntax::word:
       case Syntax::built_in_constant:
@@ -210,6 +217,8 @@ class UseFinder {
 }  // namespace
 
 void Summary::note(Feature feature, const Token& place, Cause cause) {
+  if (feature == Feature::group && !lists(kWorkItemFunctions, place.text))
+    note(Feature::real_group, place, cause);
   const auto is_same = [&](const Evidence& known) { return known.feature == feature; };
   if (std::none_of(evidence.begin(), evidence.end(), is_same)) {
     evidence.push_back({feature, cause_at(place, cause), place});

@@ -43,7 +43,7 @@ void limit_to_plain_call(KernelScan& kernel, const KernelScan& waiting) {
   if (!kernel.safety.sees_groups) kernel.safety.only_waits = waiting.safety.only_waits;
   limit(kernel, &waiting, nullptr);
   kernel.reason = waiting.reason;
-  kernel.safety.allows_twin = kernel.safety.allows_item_loops = kernel.safety.allows_passes = false;
+  kernel.safety.last_twin_form = TwinForm::none;
 }
 
 // The functions of all parts, and the calls between them.

@@ -151,7 +151,7 @@ class Reader {
     if (!is_well_formed) return give_up(word, "_Pragma");
     unit_.budget.spend(literal.text.size());
     std::string text(literal.text.substr(1, literal.text.size() - 2));
-    if (!take_harmless_pragma(lex(text, 0).tokens, unit_)) give_up(word, "_Pragma");
+    if (!take_harmless_pragma(lex(text, 0).tokens, &word.site(), unit_)) give_up(word, "_Pragma");
   }
 
   void take_declaration() {

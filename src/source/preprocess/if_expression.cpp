@@ -15,7 +15,6 @@ struct IfEvaluator::Value {
 };
 
 bool IfEvaluator::is_defined(const Token& name) {
-  unit_.tested_names.insert(name.symbol);
   const Macros::Meaning meaning = macros_.find(name.symbol, macros_.now());
   if (!meaning.is_left_to_compiler) return meaning.macro != nullptr;
   const Predefined predefined = is_predefined(name.text, unit_.driver);

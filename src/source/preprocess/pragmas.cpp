@@ -16,10 +16,15 @@ constexpr std::string_view kHarmlessOfClang =
 
 }  // namespace
 
-bool take_harmless_pragma(Span words, TranslationUnit& unit) {
-  if (lists(kChangeLayout, words[0].text)) unit.packs_records = true;
-  if (words[0].is("float_control") || words[1].is("fp") || words[1].is("optimize")) {
-    unit.may_regroup_arithmetic = true;
+bool take_harmless_pragma(Span words, const Token* place_after_code, TranslationUnit& unit) {
+  const bool packs = lists(kChangeLayout, words[0].text);
+  const bool regroups =
+      words[0].is("float_control") || words[1].is("fp") || words[1].is("optimize");
+  unit.packs_records = unit.packs_records || packs;
+  unit.may_regroup_arithmetic = unit.may_regroup_arithmetic || regroups;
+  if (place_after_code != nullptr && (packs || regroups || words[1].is("FP_CONTRACT"))) {
+    unit.late_pragma =
+        unit.finding(Cause::late_pragma, *place_after_code, words[packs ? 0 : 1].text);
   }
   if (words[0].is("clang")) return lists(kHarmlessOfClang, words[1].text);
   return !lists(kChangeMeaning, words[0].text);

@@ -6,6 +6,7 @@ namespace ndfit::source {
 
 /// False if the pragma may change a macro, or what a name refers to. `words` is
 /// what follows "#pragma".
-bool take_harmless_pragma(Span words, TranslationUnit& unit);
+/// `place_after_code` is its place, or null if no code comes before it.
+bool take_harmless_pragma(Span words, const Token* place_after_code, TranslationUnit& unit);
 
 }  // namespace ndfit::source

@@ -171,7 +171,7 @@ void Preprocessor::take_directive(Span line, Reading& reading) {
 
 void Preprocessor::take_pragma(Span words, const Reading& reading) {
   const Condition& where = *reading.where;
-  if (take_harmless_pragma(words, unit_)) return;
+  if (take_harmless_pragma(words, passages_.empty() ? nullptr : &words[0], unit_)) return;
   if (words[0].is("once")) return includes_.mark_once(reading.copies, where);
 
   const bool names_macro = words.size() == 4 && words[1].is("(") && words[3].is(")") &&

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "runtime/program_scan.hpp"
 #include "runtime/settings.hpp"
 #include "system/process.hpp"
 #include "tuning/timing.hpp"
@@ -22,22 +21,6 @@ std::string options_for(const source::Sources& sources) {
   std::string options = "-w";
   for (const std::string& word : words) options += ' ' + word;
   return options;
-}
-
-// Whether a build would now find the includes that the first one found, and no others.
-bool finds_same_includes(const source::Sources& sources, const std::string& driver,
-                         IncludedFiles& files) {
-  if (sources.includes.empty()) return true;
-  std::map<std::string, std::string> found;
-  source::Input input{sources.text, "", sources.options};
-  input.driver = driver;
-  input.read_file = [&](const std::string& path) {
-    auto text = files.read(path);
-    if (text) found[path] = *text;
-    return text;
-  };
-  source::scan(input);
-  return found == sources.includes;
 }
 
 }  // namespace
@@ -64,42 +47,55 @@ cl_kernel Twin::wrapper_for(const OpenCl& cl, const LaunchPlan& plan,
   return wrapper_.get();
 }
 
-twin::Spec Twins::spec_of(const LaunchPlan& plan) const {
-  return twin::Spec::of(original_.scan.safety, plan.twin_form, plan.range);
-}
-
-std::string Twins::source_of(const twin::Spec& spec) const {
-  return twin::source_of(original_.sources->text, original_.scan, spec);
-}
-
-Twin* Twins::find_locked(const twin::Spec& spec) {
-  const auto found = std::find_if(twins_.begin(), twins_.end(),
-                                  [&](const Twin& twin) { return twin.spec_ == spec; });
+template <typename HasConstants>
+Twin* Twins::find_if(const twin::Spec& spec, HasConstants has_constants) {
+  const std::lock_guard lock(list_mutex_);
+  const auto found = std::find_if(twins_.begin(), twins_.end(), [&](const Twin& twin) {
+    return twin.spec_ == spec && has_constants(twin.constants_);
+  });
   return found != twins_.end() ? &*found : nullptr;
 }
 
-Twin* Twins::find(const LaunchPlan& plan) {
-  const std::lock_guard lock(list_mutex_);
-  Twin* twin = find_locked(spec_of(plan));
+Twin* Twins::find(const twin::Spec& spec, const twin::Constants& constants) {
+  return find_if(spec, [&](const twin::Constants& own) {
+    for (std::size_t i = 0; i < std::min(own.size(), constants.size()); ++i) {
+      if (has_parameter(spec.assumptions.constant, i) && own[i] != constants[i]) return false;
+    }
+    return true;
+  });
+}
+
+Twin* Twins::find(const LaunchPlan& plan, const Arguments& arguments) {
+  const std::uint64_t set = plan.assumptions.constant;
+  Twin* twin = find_if(twin::Spec::of(plan, original_.safety), [&](const twin::Constants& own) {
+    return set == 0 ||
+           arguments.read([&](const auto& list) { return with_values(set, own, list); }) == set;
+  });
   return twin != nullptr && twin->is_usable_ ? twin : nullptr;
 }
 
-Twin* Twins::find_or_build(const LaunchPlan& plan) {
-  add(spec_of(plan), /*binaries=*/nullptr);
-  return find(plan);
+Twin* Twins::find_or_build(const LaunchPlan& plan, const Arguments& arguments) {
+  if (Twin* ready = find(plan, arguments)) return ready;
+  add(twin::Spec::of(plan, original_.safety), arguments.read(constants_of), /*binaries=*/nullptr);
+  return find(plan, arguments);
 }
 
 void Twins::load(const planner::TunedShape& result, const store::TwinBinaries& binaries) {
-  if (!result.twin || !planner::allows(original_.scan.safety, result.twin->twin_form)) return;
-  add(twin::Spec::of(original_.scan.safety, result.twin->twin_form, result.range), &binaries);
+  if (!result.twin || !original_.safety.allows(result.twin->twin_form)) return;
+  LaunchPlan plan{{result.range, {}}, result.twin->twin_form, result.twin->assumptions};
+  plan.local = result.twin->local;
+  plan.options.local = result.given_local;
+  add(twin::Spec::of(plan, original_.safety), result.constants, &binaries);
 }
 
-void Twins::add(const twin::Spec& spec, const store::TwinBinaries* binaries) {
+void Twins::add(const twin::Spec& spec, twin::Constants constants,
+                const store::TwinBinaries* binaries) {
   const std::lock_guard building(build_mutex_);
+  if (twins_.size() == kMost || find(spec, constants) != nullptr) return;
   std::unique_lock lock(list_mutex_);
-  if (find_locked(spec) != nullptr || twins_.size() == kMost) return;
   Twin& twin = twins_.emplace_back();
   twin.spec_ = spec;
+  twin.constants_ = std::move(constants);
   lock.unlock();
   try {
     system::run_on_large_stack([&] { make(twin, binaries); });
@@ -110,13 +106,40 @@ void Twins::add(const twin::Spec& spec, const store::TwinBinaries* binaries) {
   }
 }
 
+// No trees are kept between twins, so it scans the program again. A build would read the includes
+// that it finds now, so they must be those that the first one found.
+std::string Twins::source_of(const Twin& twin, IncludedFiles& includes) const {
+  const source::Sources& sources = *original_.sources;
+  std::map<std::string, std::string> found;
+  source::Input input{sources.text, "", sources.options};
+  input.driver = original_.driver;
+  input.extensions = common_extensions(cl_, {original_.device});
+  input.serves_launches = input.keeps_trees = true;
+  input.read_file = [&](const std::string& path) {
+    auto text = includes.read(path);
+    if (text) found[path] = *text;
+    return text;
+  };
+  const source::ProgramScan scan = source::scan(input);
+  if (!sources.includes.empty() && found != sources.includes) {
+    throw std::runtime_error("an include has changed since the program was built");
+  }
+  return twin::source_of(scan, original_.name, twin.spec_, twin.constants_);
+}
+
 void Twins::make(Twin& twin, const store::TwinBinaries* binaries) {
-  const std::string source = source_of(twin.spec_);
+  IncludedFiles includes;
+  const std::string source = source_of(twin, includes);
   if (const auto binary =
           binaries != nullptr ? binaries->load(original_.key, source) : std::nullopt) {
     quietly([&] { twin.program_ = from_binary(*binary); });
   }
-  if (twin.program_.get() == nullptr) twin.program_ = from_source(source);
+  if (twin.program_.get() == nullptr) {
+    const char* text = source.c_str();
+    auto program = build(cl_.clCreateProgramWithSource, 1, &text, nullptr);
+    if (!includes.are_unchanged()) throw std::runtime_error("an include changed during its build");
+    twin.program_ = std::move(program);
+  }
   if (programs_count_as_references_) ++context_references_;
   twin.wrapper_ = create(cl_.clReleaseKernel, cl_.clCreateKernel, twin.program_.get(),
                          twin::kernel_name(twin.spec_.form).c_str());
@@ -136,26 +159,16 @@ Owned<cl_program> Twins::build(Function function, Values... values) {
   return program;
 }
 
-Owned<cl_program> Twins::from_source(const std::string& source) {
-  IncludedFiles includes;
-  if (!finds_same_includes(*original_.sources, original_.driver, includes)) {
-    throw std::runtime_error("an include has changed since the program was built");
-  }
-  const char* text = source.c_str();
-  auto program = build(cl_.clCreateProgramWithSource, 1, &text, nullptr);
-  if (!includes.are_unchanged()) throw std::runtime_error("an include changed during its build");
-  return program;
-}
-
 Owned<cl_program> Twins::from_binary(const Binary& binary) {
   const std::size_t size = binary.size();
   const unsigned char* bytes = binary.data();
   return build(cl_.clCreateProgramWithBinary, 1, &original_.device, &size, &bytes, nullptr);
 }
 
-double Twins::store(const LaunchPlan& plan, const store::TwinBinaries& binaries) {
-  const Twin* twin = find(plan);
-  if (twin == nullptr) throw std::runtime_error("the twin is not ready");
+double Twins::store(const LaunchPlan& plan, const twin::Constants& constants,
+                    const store::TwinBinaries& binaries) {
+  const Twin* twin = find(twin::Spec::of(plan, original_.safety), constants);
+  if (twin == nullptr || !twin->is_usable_) throw std::runtime_error("the twin is not ready");
   cl_program program = twin->program_.get();
   // A program lists all of its context's devices, and has a binary only for the one it is built
   // for.
@@ -172,8 +185,13 @@ double Twins::store(const LaunchPlan& plan, const store::TwinBinaries& binaries)
       all.at(std::find(devices.begin(), devices.end(), original_.device) - devices.begin());
 
   const std::lock_guard building(build_mutex_);
-  const double load_ms = tuning::wall_ms([&] { from_binary(own); });
-  binaries.save(original_.key, source_of(twin->spec_), own);
+  std::string source;
+  const double load_ms = tuning::wall_ms([&] {
+    IncludedFiles includes;
+    system::run_on_large_stack([&] { source = source_of(*twin, includes); });
+    from_binary(own);
+  });
+  binaries.save(original_.key, source, own);
   return load_ms;
 }
 
@@ -181,7 +199,7 @@ void Twins::give_up(Twin& twin, const char* why) noexcept {
   twin.is_usable_ = false;
   ++changes_;
   if (!logs_) return;
-  std::fprintf(stderr, "ndfit: %s: its twin is given up, because %s\n", original_.scan.name.c_str(),
+  std::fprintf(stderr, "ndfit: %s: its twin is given up, because %s\n", original_.name.c_str(),
                why);
 }
 

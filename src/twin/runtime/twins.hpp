@@ -4,10 +4,10 @@
 
 #include <list>
 
-#include "runtime/arguments.hpp"
+#include "runtime/program_scan.hpp"
 #include "source/sources.hpp"
 #include "twin/launch.hpp"
-#include "twin/rewrite.hpp"
+#include "twin/runtime/assumptions.hpp"
 #include "twin/runtime/binaries.hpp"
 
 namespace ndfit::runtime {
@@ -26,6 +26,7 @@ class Twin {
   friend class Twins;
 
   twin::Spec spec_;
+  twin::Constants constants_;
   std::atomic<bool> is_usable_{false};
   Owned<cl_program> program_;
   Owned<cl_kernel> wrapper_;
@@ -38,33 +39,35 @@ class Twin {
 /// The twins of one kernel of one build. It may be used from any thread.
 class Twins {
  public:
-  /// So that sizes which keep changing cost a bounded number of builds.
-  static constexpr std::size_t kMost = 24;
+  /// So that sizes and arguments which keep changing cost a bounded number of builds.
+  static constexpr std::size_t kMost = 64;
 
   struct Original {
     cl_context context;  ///< Borrowed.
     cl_device_id device;
     std::string driver;  ///< Its id.
     std::shared_ptr<const source::Sources> sources;
-    source::KernelScan scan;
+    std::string name;  ///< Of the kernel, as its source has it.
+    model::Safety safety;
     store::Key key;
   };
 
   Twins(const OpenCl& cl, Original original, bool logs)
       : cl_(cl), original_(std::move(original)), logs_(logs) {}
 
-  /// The twin for a plan, if that is ready. A twin lives as long as this.
-  Twin* find(const LaunchPlan& plan);
+  /// The twin for a plan and its constant arguments, if that is ready. It lives as long as this.
+  Twin* find(const LaunchPlan& plan, const Arguments& arguments);
 
   /// The same, but it builds the twin if that was never tried.
-  Twin* find_or_build(const LaunchPlan& plan);
+  Twin* find_or_build(const LaunchPlan& plan, const Arguments& arguments);
 
   /// Makes the twin of a stored result ready: from its stored binary, or else from source.
   void load(const planner::TunedShape& result, const store::TwinBinaries& binaries);
 
   /// Stores the binary of a twin that is ready, and returns the milliseconds that it takes to load.
   /// Throws if it cannot be stored, or does not load.
-  double store(const LaunchPlan& plan, const store::TwinBinaries& binaries);
+  double store(const LaunchPlan& plan, const twin::Constants& constants,
+               const store::TwinBinaries& binaries);
 
   /// The twin is never used again. `why` completes "the twin is given up, because".
   void give_up(Twin& twin, const char* why) noexcept;
@@ -80,12 +83,12 @@ class Twins {
  private:
   using Binary = store::TwinBinaries::Binary;
 
-  twin::Spec spec_of(const LaunchPlan& plan) const;
-  std::string source_of(const twin::Spec& spec) const;
-  Twin* find_locked(const twin::Spec& spec);
-  void add(const twin::Spec& spec, const store::TwinBinaries* binaries);
+  template <typename HasConstants>
+  Twin* find_if(const twin::Spec& spec, HasConstants has_constants);
+  Twin* find(const twin::Spec& spec, const twin::Constants& constants);
+  void add(const twin::Spec& spec, twin::Constants constants, const store::TwinBinaries* binaries);
   void make(Twin& twin, const store::TwinBinaries* binaries);
-  Owned<cl_program> from_source(const std::string& source);
+  std::string source_of(const Twin& twin, IncludedFiles& includes) const;
   Owned<cl_program> from_binary(const Binary& binary);
   template <typename Function, typename... Values>
   Owned<cl_program> build(Function function, Values... values);

@@ -1,5 +1,5 @@
 // Relaxes Laplace's equation on a square grid with a fixed border, by Jacobi iteration.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 #define AT(i, j) ((i) * N + (j))

@@ -1,5 +1,5 @@
 // Computes C = alpha * A * B + beta * C, with one work-item for each element of C.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 __kernel void gemm(__global const float* A, __global const float* B, __global float* C,

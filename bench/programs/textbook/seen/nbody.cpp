@@ -1,5 +1,5 @@
 // Moves n bodies under gravity for a few time steps, summing the forces between all pairs.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 #define SOFTENING 0.01f

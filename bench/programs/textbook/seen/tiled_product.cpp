@@ -1,5 +1,5 @@
 // Computes C = A * B for square matrices, a tile at a time through local memory.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 __kernel void tiled_product(__global const float* A, __global const float* B,

@@ -1,5 +1,5 @@
 // Applies a square filter of a given radius to an image, taking pixels outside it as zero.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 __kernel void convolve(__global const float* input, __global float* output,

@@ -1,5 +1,5 @@
 // Computes the covariance matrix of n samples (rows) of m variables (columns).
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 __kernel void column_means(__global const float* data, __global float* mean, int n, int m) {

@@ -1,5 +1,5 @@
 // Finds the shortest distances between all pairs of vertices, by the Floyd-Warshall algorithm.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 /* Step k never writes to row k or column k, because the distance from k to itself is zero. */

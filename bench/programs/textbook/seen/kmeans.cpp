@@ -1,5 +1,5 @@
 // Clusters points by k-means: the device assigns the points and the host moves the centres.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 __kernel void assign(__global const float* points, __global const float* centres,

@@ -1,5 +1,5 @@
 // Multiplies a matrix A by a vector x, and the transpose of A by a vector y.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 __kernel void mat_vec(__global float* A, __global float* x, __global float* out,

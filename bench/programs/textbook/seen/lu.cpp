@@ -1,5 +1,5 @@
 // Factors a matrix into L and U in place, by Gaussian elimination without pivoting.
-#include "textbook.hpp"
+#include "../textbook.hpp"
 
 constexpr const char* kSource = R"(
 /* Turns column k below the diagonal into the multipliers of step k. */
