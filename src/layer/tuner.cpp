@@ -16,6 +16,9 @@ using tuning::Obstacle;
 constexpr double kShareOfRechecks = 0.2;
 constexpr double kShareOfOneSearch = 0.75;
 
+// For the finals of the few trials that bring an outdated result up to date.
+constexpr double kRevisionMs = 3000;
+
 constexpr std::uint64_t kLaunchesAlwaysRechecked = 8;
 
 // A size is searched once it has taken this long, and this share of the time of all sizes so far.
@@ -30,10 +33,6 @@ constexpr std::size_t kMostResultsForASize = 4;
 // A kernel's first launch reads all of its results, so a program whose sizes differ from run to run
 // must not add to them for ever.
 constexpr std::size_t kMostStoredForAKernel = 128;
-
-// Other arguments are taken to change nothing if they change a launch's time by less than this
-// factor.
-constexpr double kSameTimeFactor = 1.5;
 
 // A twin is stored if it repays its loading in a run like this one, or if it is this many times as
 // fast where the driver's own shape leaves lanes idle, so that a short run can cure that for good.
@@ -83,6 +82,9 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   });
   if (size == kernel.sizes.end()) {
     if (kernel.sizes.size() == kMostSizes) return;
+    kernel.has_many_sizes |= std::any_of(kernel.sizes.begin(), kernel.sizes.end(), [&](const Size& other) {
+      return other.is_alike(request.range, request.options.local);
+    });
     size = kernel.sizes.insert(size, {request.range, request.options.local});
   }
   const Launch launch{found, call, request, integers, kernel, *size};
@@ -92,36 +94,43 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   for (SearchResult& result : size->results) {
     if (!result.conditions.hold_for(integers)) continue;
     if (!is_power_of_two(++result.launches)) return;
-    if (assumes_too_much(launch, result) || is_worth_a_recheck(launch, result)) {
+    if (is_outdated(launch, result) || is_worth_a_recheck(launch, result)) {
       rehearse(launch, Purpose::recheck, &result);
     } else if (result.outcome.best_twin) {
       save(launch, result);  // By now it may repay its loading.
     }
     return;
   }
-  if (is_due(launch)) return rehearse(launch, Purpose::search, nullptr);
 
-  SearchResult* lender = lender_for(launch);
-  if (lender == nullptr || !lender->outcome.best_twin || !is_power_of_two(++lender->launches))
-    return;
-  assumes_too_much(launch, *lender) ? rehearse(launch, Purpose::narrowing, lender)
-                                    : save(launch, *lender);
+  SearchResult* lender = size->results.empty() ? lender_for(launch) : nullptr;
+  if (lender != nullptr) {
+    ++lender->launches;
+    if (size->unserved == 0 && is_outdated(launch, *lender)) rehearse(launch, Purpose::revision, lender);
+    // A twin suits any size of its class, so this one needs no search of its own.
+    if (lender->outcome.best_twin && !is_outdated(launch, *lender) && lender->conditions.hold_for(integers)) {
+      if (is_power_of_two(lender->launches)) save(launch, *lender);
+      return;
+    }
+  }
+  if (is_due(launch)) rehearse(launch, Purpose::search, nullptr);
 }
 
 // The result that a later run would take for this launch, though it was made for another.
 Tuner::SearchResult* Tuner::lender_for(const Launch& launch) {
   for (Size& other : launch.kernel.sizes) {
-    if (!other.results.empty() && other.given_local == launch.size.given_local &&
-        planner::is_same_class(other.range, launch.size.range)) {
+    if (!other.results.empty() && other.is_alike(launch.size.range, launch.size.given_local)) {
       return &other.results.front();
     }
   }
   return nullptr;
 }
 
-bool Tuner::assumes_too_much(const Launch& launch, const SearchResult& result) {
+// Whether the launches since its search have shown that it took too much for granted.
+bool Tuner::is_outdated(const Launch& launch, const SearchResult& result) {
   const Assumptions& assumed = result.outcome.best().plan.assumptions;
-  return (assumed & launch.kernel.steady.assumptions()) != assumed;
+  return (assumed & launch.kernel.steady.assumptions()) != assumed ||
+         (launch.kernel.has_many_sizes && !result.serves_many_sizes && result.outcome.winner() &&
+          launch.found.record->twins);
 }
 
 // Where the compiler could round differently, the first checks matter more than the budget.
@@ -144,9 +153,11 @@ bool Tuner::is_due(const Launch& launch) {
   if (!is_power_of_two(++size.unserved) || size.results.size() == kMostResultsForASize) {
     return false;
   }
-  const bool has_come_back = size.unserved > 1 || !size.results.empty();
-  return has_come_back ||
-         (launch.kernel.sizes.size() <= kSizesRehearsedAtOnce && lender_for(launch) == nullptr);
+  if (size.unserved > 1 || !size.results.empty()) return true;
+  const SearchResult* lender = lender_for(launch);
+  if (lender != nullptr) return lender->outcome.best_twin && is_power_of_two(lender->launches);
+  // Where sizes come only once, the first of each class stands for the rest.
+  return launch.kernel.sizes.size() <= kSizesRehearsedAtOnce || launch.kernel.has_many_sizes;
 }
 
 void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result) {
@@ -164,7 +175,7 @@ void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result
     tuning::Rehearsal rehearsal(launcher_, launch.found.record, call.queue, call.kernel,
                                 launch.found.arguments->copy(), launch.request);
     if (result != nullptr) {
-      narrow(launch, rehearsal, *result);
+      revise(launch, rehearsal, *result);
       if (purpose == Purpose::recheck) recheck(launch, rehearsal, *result);
       save(launch, *result);
     } else if (launch.request.kernel.safety.has_relaxed_maths && !rehearsal.has_varied_output()) {
@@ -196,12 +207,29 @@ std::optional<Obstacle> Tuner::obstacle_to(const Launch& launch) const {
 }
 
 // No twin may be rehearsed on a launch for which its assumptions do not hold.
-void Tuner::narrow(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result) {
-  if (!assumes_too_much(launch, result)) return;
-  tuning::narrow(launch.request, rehearsal, launch.kernel.steady.assumptions(), result.outcome);
+void Tuner::revise(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result) {
+  if (!is_outdated(launch, result)) return;
+  tuning::Limits limits = limits_for(launch);
+  limits.budget_ms = kRevisionMs;
+  limits.most_trials = 0;
+  limits.hints = result.outcome.leaders();
+  const bool was_complete = result.outcome.is_complete;
+  result.outcome = tuning::search(launch.request, {}, rehearsal, limits);
+  result.outcome.is_complete = was_complete;
+  result.serves_many_sizes = limits.serves_many_sizes;
   result.twin_load_ms.reset();
   result.edit = tuning::smallest_edit(launch.request, rehearsal, result.outcome);
+  launch.kernel.leaders = result.outcome.leaders();
   save(launch, result);
+}
+
+tuning::Limits Tuner::limits_for(const Launch& launch) {
+  tuning::Limits limits;
+  limits.tries_twins = launch.found.record->twins != nullptr;
+  limits.assumable = launch.kernel.steady.assumptions();
+  limits.serves_many_sizes = launch.kernel.has_many_sizes;
+  limits.hints = launch.kernel.leaders;
+  return limits;
 }
 
 void Tuner::recheck(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result) {
@@ -213,17 +241,19 @@ void Tuner::recheck(const Launch& launch, tuning::Rehearsal& rehearsal, SearchRe
 
 // Arguments such as a step's number differ at every launch, and make no difference.
 bool Tuner::extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal) {
-  for (SearchResult& result : launch.size.results) {
-    if (result.conditions.values.size() != launch.integers.count) continue;
-    narrow(launch, rehearsal, result);
-    const auto factor = tuning::time_factor(launch.request, rehearsal, result.outcome);
-    if (!factor || *factor > kSameTimeFactor || *factor < 1 / kSameTimeFactor) continue;
+  const auto extend = [&](SearchResult& result) {
+    if (result.conditions.values.size() != launch.integers.count) return false;
+    revise(launch, rehearsal, result);
+    if (!tuning::holds_for(launch.request, rehearsal, result.outcome)) return false;
     result.conditions.widen_to(launch.integers);
     launch.size.unserved = launch.size.timed = 0;
     save(launch, result);
     return true;
-  }
-  return false;
+  };
+  std::list<SearchResult>& own = launch.size.results;
+  if (!own.empty()) return std::any_of(own.begin(), own.end(), extend);
+  SearchResult* lender = lender_for(launch);
+  return lender != nullptr && lender->outcome.best_twin && extend(*lender);
 }
 
 void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double spent_ms) {
@@ -241,16 +271,15 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
 
   TunedKernel& kernel = launch.kernel;
   kernel.longest_launch_ms = std::max(kernel.longest_launch_ms, launch_ms);
-  tuning::Limits limits;
+  tuning::Limits limits = limits_for(launch);
   limits.budget_ms = kShareOfOneSearch * left_for_searches_ms(kernel) - spent_ms;
-  limits.tries_twins = launch.found.record->twins != nullptr;
-  limits.assumable = kernel.steady.assumptions();
   limits.after_trial = [&] { ++row.trials; };
   row.state = State::searching;
   const auto elapsed_ms = tuning::started_clock();
   SearchResult& result = size.results.emplace_back(
-      SearchResult{tuning::search(launch.request, launch.found.record->tuned, rehearsal, limits),
-                   planner::Conditions::of(launch.integers), row, size.unserved});
+      SearchResult{launch.request.range, tuning::search(launch.request, launch.found.record->tuned, rehearsal, limits),
+                   planner::Conditions::of(launch.integers), row, size.unserved, limits.serves_many_sizes});
+  kernel.leaders = result.outcome.leaders();
   result.edit = tuning::smallest_edit(launch.request, rehearsal, result.outcome);
   size.row = nullptr;
   size.unserved = size.timed = 0;
@@ -300,7 +329,9 @@ void Tuner::save(const Launch& launch, SearchResult& result) {
         services_.results.load(kernel.store_key).shapes.size() >= kMostStoredForAKernel) {
       return State::not_stored;
     }
-    services_.results.save({kernel.store_key, outcome.as_result(result.conditions, constants)});
+    planner::TunedShape shape = outcome.as_result(result.conditions, constants);
+    shape.range = result.range;
+    services_.results.save({kernel.store_key, shape});
     return State::stored;
   };
   row.state = runtime::or_else(write, [] { return State::not_stored; });

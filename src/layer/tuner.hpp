@@ -30,15 +30,21 @@ class Tuner {
  private:
   /// What one search found, for one kind of arguments.
   struct SearchResult {
+    Range range;  ///< A revision may have measured the outcome at another size of its class.
     tuning::Outcome outcome;
     planner::Conditions conditions;
     ledger::Rehearsed& row;
     std::uint64_t launches = 1;
+    bool serves_many_sizes = false;
     tuning::Edit edit{};
     std::optional<double> twin_load_ms{};  ///< Set once its twin's binary is stored.
   };
 
   struct Size {
+    bool is_alike(const Range& other, const Extent& other_local) const {
+      return given_local == other_local && planner::is_same_class(range, other);
+    }
+
     Range range;
     Extent given_local{};
     ledger::Rehearsed* row = nullptr;  ///< Null until it is needed, and once a result has taken it.
@@ -53,6 +59,8 @@ class Tuner {
     double rechecks_ms = 0;
     double longest_launch_ms = 0;
     runtime::SteadyFacts steady;
+    bool has_many_sizes = false;  ///< Two of its sizes are of one class.
+    std::vector<planner::Choice> leaders;  ///< Of its latest search.
     std::list<Size> sizes;
   };
 
@@ -67,17 +75,18 @@ class Tuner {
   };
 
   /// What a rehearsal is for.
-  enum class Purpose { search, recheck, narrowing };
+  enum class Purpose { search, recheck, revision };
 
   static SearchResult* lender_for(const Launch& launch);
-  static bool assumes_too_much(const Launch& launch, const SearchResult& result);
+  static bool is_outdated(const Launch& launch, const SearchResult& result);
   bool is_worth_a_recheck(const Launch& launch, const SearchResult& result) const;
   bool is_due(const Launch& launch);
   void rehearse(const Launch& launch, Purpose purpose, SearchResult* result);
-  void narrow(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result);
+  void revise(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result);
   static void recheck(const Launch& launch, tuning::Rehearsal& rehearsal, SearchResult& result);
   std::optional<tuning::Obstacle> obstacle_to(const Launch& launch) const;
   bool extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal);
+  static tuning::Limits limits_for(const Launch& launch);
   void search(const Launch& launch, tuning::Rehearsal& rehearsal, double spent_ms);
   void save(const Launch& launch, SearchResult& result);
   double budget_ms(const TunedKernel& kernel) const;

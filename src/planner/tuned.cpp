@@ -17,6 +17,9 @@ constexpr std::size_t kRound = 16;
 // there, as when it leaves a core idle or a remainder that it did not have.
 constexpr double kToleratedLoss = 1.05;
 
+// With this many, no core waits long for another's last tile.
+constexpr std::size_t kTilesForEachUnit = 4;
+
 double predicted_loss(const Request& request, const model::Kernel& kernel, const LaunchPlan& plan,
                       const LaunchPlan& estimate) {
   return model::predicted_ns(request.device, kernel, plan) /
@@ -41,6 +44,11 @@ std::optional<LaunchPlan> with_result(const Request& request, const TunedShape& 
 
 bool suits_size(const Request& request, const TunedShape& shape, const LaunchPlan& plan) {
   if (shape.range.size == plan.range.size) return true;
+  // The model knows nothing of tiles, whose padding costs nothing.
+  if (has_one_thread_per_group(plan.twin_form)) {
+    return volume(groups_per_dim(plan.pieces[0])) >= kTilesForEachUnit * request.device.compute_units ||
+           groups_per_dim(plan.pieces[0]) == groups_per_dim({{}, shape.range.size, plan.local});
+  }
   Request original{request.device, request.kernel, shape.range, request.options};
   original.tuning_may_replace_local = true;
   const auto measured = plan_for(original, Choice::of(plan));

@@ -196,10 +196,8 @@ Policy::Decision Policy::within_compiles(const FoundKernel& found, planner::Requ
   const bool is_given = is_set(request.options.local);
   const bool is_measured_here =
       best.reason == Reason::tuned && key.result.shape->range.size == request.range.size;
-  // One compile serves every size, if the local size is given or is only a twin's argument.
-  const bool serves_every_size =
-      has_one_thread_per_group(best.twin_form) ||
-      (is_given && best.local == request.options.local && !is_looping(best.twin_form));
+  // A twin runs in one piece, so one compile serves every size.
+  const bool serves_every_size = best.on_twin() && (is_given || has_one_thread_per_group(best.twin_form));
   planner::Request freest = request;
   freest.is_tuned = true;
   if (is_measured_here || serves_every_size || !planner::can_save_compiles(freest) ||

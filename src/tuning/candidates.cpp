@@ -42,19 +42,28 @@ double distance_to_nearest(const LaunchPlan& plan, const std::vector<LaunchPlan>
 struct Variant {
   TwinForm form = TwinForm::none;
   Assumptions assumptions{};
+  bool serves_many_sizes = false;
 };
 
-// The guarded form is for the local sizes that a copy cannot have.
-void add(std::vector<LaunchPlan>& plans, const Request& request, const Extent& local,
-         const Variant& variant) {
-  const auto plan_in = [&](TwinForm form) {
-    return planner::plan_for(request, {local, form, variant.assumptions});
-  };
-  const bool is_one_item = variant.form == TwinForm::copy || variant.form == TwinForm::guarded;
-  auto plan = plan_in(is_one_item ? TwinForm::copy : variant.form);
-  if (is_one_item && plan && !variant.assumptions.any()) return;
-  if (is_one_item && !plan) plan = plan_in(TwinForm::guarded);
-  if (plan) plans.push_back(*plan);
+std::optional<LaunchPlan> plan_of(const Request& request, const Extent& local, const Variant& variant) {
+  const auto plan_in = [&](TwinForm form) { return planner::plan_for(request, {local, form, variant.assumptions}); };
+  // In place of a given local size, each size's remainder would cost a compile. A guard costs none.
+  const bool needs_guard = variant.serves_many_sizes && is_set(request.options.local) && is_set(local) && local != request.options.local;
+  if (variant.form == TwinForm::none) {
+    const auto guarded = needs_guard && request.device.driver->compiles_each_shape() ? plan_in(TwinForm::guarded) : std::nullopt;
+    return guarded ? guarded : plan_in(TwinForm::none);
+  }
+  if (is_looping(variant.form)) return plan_in(variant.form);
+
+  // The guarded form is for the local sizes that a copy cannot have.
+  const bool must_divide_any = variant.serves_many_sizes && local != request.options.local;
+  const auto copy = must_divide_any ? std::nullopt : plan_in(TwinForm::copy);
+  if (!copy) return plan_in(TwinForm::guarded);
+  return variant.assumptions.any() ? copy : std::nullopt;
+}
+
+void add(std::vector<LaunchPlan>& plans, const Request& request, const Extent& local, const Variant& variant) {
+  if (const auto plan = plan_of(request, local, variant)) plans.push_back(*plan);
 }
 
 // Adds the local size, and the nearest that divides the range, which needs no remainder.
@@ -106,8 +115,8 @@ std::vector<LaunchPlan> grid(const Request& request, const Variant& variant) {
 std::vector<Variant> variants_of(const TwinChoices& twins) {
   std::vector<Variant> variants;
   variants.reserve(twins.forms.size() + 1);
-  for (const TwinForm form : twins.forms) variants.push_back({form, twins.assumptions});
-  variants.emplace_back();
+  for (const TwinForm form : twins.forms) variants.push_back({form, twins.assumptions, twins.serve_many_sizes});
+  variants.push_back({TwinForm::none, {}, twins.serve_many_sizes});
   return variants;
 }
 
@@ -124,6 +133,11 @@ void add_far_apart(std::vector<LaunchPlan>& plans, std::vector<LaunchPlan> other
 }
 
 }  // namespace
+
+std::optional<LaunchPlan> candidate_like(const Request& request, const planner::Choice& choice, const TwinChoices& twins) {
+  if (choice.twin_form != TwinForm::none && twins.forms.empty()) return std::nullopt;
+  return plan_of(request, choice.local, {choice.twin_form, choice.assumptions & twins.assumptions, twins.serve_many_sizes});
+}
 
 std::vector<LaunchPlan> first_candidates(const Request& request, const TwinChoices& twins) {
   std::vector<std::vector<LaunchPlan>> lists;
@@ -144,6 +158,7 @@ std::vector<LaunchPlan> neighbours(const Request& request, const LaunchPlan& cen
   const auto shorter = [](std::size_t length) { return floor_power_of_two(length - 1); };
   const auto longer = [](std::size_t length) { return 2 * floor_power_of_two(length); };
 
+  const Variant own{centre.twin_form, centre.assumptions, twins.serve_many_sizes};
   const unsigned dims = request.range.dims;
   std::vector<LaunchPlan> plans;
   for (const Variant& variant : variants_of(twins)) add(plans, request, centre.local, variant);
@@ -154,11 +169,11 @@ std::vector<LaunchPlan> neighbours(const Request& request, const LaunchPlan& cen
       Extent local = centre.local;
       if (shortened < dims) local[shortened] = shorter(local[shortened]);
       if (lengthened < dims) local[lengthened] = longer(local[lengthened]);
-      add_with_divisor(plans, request, local, {centre.twin_form, centre.assumptions});
+      add_with_divisor(plans, request, local, own);
     }
   }
   if (centre.assumptions.restricted != 0) {
-    add(plans, request, centre.local, {centre.twin_form, centre.assumptions.without_restrict()});
+    add(plans, request, centre.local, {own.form, own.assumptions.without_restrict(), own.serves_many_sizes});
   }
   return plans;
 }

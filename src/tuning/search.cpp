@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <utility>
 
 #include "planner/planner.hpp"
 #include "tuning/candidates.hpp"
@@ -41,6 +40,10 @@ constexpr double kShareOfOneRun = 0.1;
 // A first run may compile the shape, or load a twin. It is taken to take at most this much longer.
 constexpr double kLongestCompileMs = 1000;
 
+// Other arguments are taken to change nothing if they change a launch's time by less than this
+// factor.
+constexpr double kSameTimeFactor = 1.5;
+
 constexpr std::ptrdiff_t kMostFailuresOfATwin = 3;
 
 // A twin that assumes less serves more launches, so it may be this much slower.
@@ -62,8 +65,9 @@ class Search {
       : request_(request), runner_(runner), limits_(limits) {
     trials_.push_back(
         {planner::plan_for(request, {}).value(), Timing::of({runner.as_written_ms()})});
-    if (limits.tries_twins && runner.repeats_itself())
-      twins_ = {planner::forms_to_tune(request), limits.assumable};
+    if (limits.tries_twins && runner.repeats_itself()) {
+      twins_ = {planner::forms_to_tune(request), limits.assumable, limits.serves_many_sizes};
+    }
   }
 
   Outcome run(const planner::TunedShapes& stored) && {
@@ -96,18 +100,17 @@ class Search {
 
   // They come first, so that a short search cannot replace them with worse. Returns the estimate's.
   std::size_t screen_shapes_in_use(const planner::TunedShapes& stored) {
-    std::vector choices{Choice::of(planner::choose(request_))};
+    const Choice estimate = Choice::of(planner::choose(request_));
+    if (const auto plan = planner::plan_for(request_, estimate)) screen(*plan);
+    std::vector<Choice> hints = limits_.hints;
     if (const auto* old = stored.match(request_.range, request_.options.local, nullptr).shape) {
-      choices.push_back({old->local});
-      if (old->twin && !twins_.forms.empty()) {
-        choices.push_back(
-            {old->twin->local, old->twin->twin_form, old->twin->assumptions & twins_.assumptions});
-      }
+      hints.push_back({old->local});
+      if (old->twin) hints.push_back(*old->twin);
     }
-    for (const Choice& choice : choices) {
-      if (const auto plan = planner::plan_for(request_, choice)) screen(*plan);
+    for (const Choice& hint : hints) {
+      if (const auto plan = candidate_like(request_, hint, twins_)) screen(*plan);
     }
-    const std::size_t untuned = find_trial(choices.front()).value_or(0);
+    const std::size_t untuned = find_trial(estimate).value_or(0);
     return trials_[untuned].result == Result::timed ? untuned : 0;
   }
 
@@ -367,6 +370,18 @@ unsigned Outcome::trials_with_other_bytes() const {
                        [](const Trial& trial) { return trial.result == Result::other_bytes; });
 }
 
+std::vector<Choice> Outcome::leaders() const {
+  std::map<TwinForm, const Trial*> best_of_form{{best().plan.twin_form, &best()}};
+  for (const Trial& trial : trials) {
+    if (trial.result != Result::timed || trial.timing.median_ms > kSameTimeFactor * best().timing.median_ms) continue;
+    const Trial*& leader = best_of_form.try_emplace(trial.plan.twin_form, &trial).first->second;
+    if (leader != &best() && trial.timing.median_ms < leader->timing.median_ms) leader = &trial;
+  }
+  std::vector choices{Choice::of(best_own.plan)};
+  for (const auto& [form, trial] : best_of_form) choices.push_back(Choice::of(trial->plan));
+  return choices;
+}
+
 planner::TunedShape Outcome::as_result(const planner::Conditions& conditions,
                                        const twin::Constants& constants) const {
   const LaunchPlan& written = as_written().plan;
@@ -394,23 +409,6 @@ std::optional<Comparison> compare(const Request& request, Runner& runner, const 
   return Comparison{pair[0], pair[1]};
 }
 
-void narrow(const Request& request, Runner& runner, const Assumptions& assumable,
-            Outcome& outcome) {
-  Trial twin = std::exchange(outcome.best_twin, std::nullopt).value();
-  twin.plan.assumptions = twin.plan.assumptions & assumable;
-  Choice choice = Choice::of(twin.plan);
-  if (choice.twin_form == TwinForm::copy && !planner::plan_for(request, choice)) {
-    choice.twin_form = twin.plan.twin_form =
-        TwinForm::guarded;  // Its groups do not divide this size.
-  }
-  Choice own = Choice::of(outcome.best_own.plan);
-  if (!planner::plan_for(request, own)) own = {};
-  const auto pair = compare(request, runner, choice, own);
-  if (!pair || !is_faster(pair->first, pair->second)) return;
-  twin.timing = Timing::of({outcome.best_own.timing.median_ms * pair->slowdown()});
-  outcome.best_twin = twin;
-}
-
 void recheck(const Request& request, Runner& runner, Outcome& outcome) {
   if (outcome.best_twin && !still_wins(request, runner, outcome, *outcome.best_twin)) {
     outcome.best_twin.reset();
@@ -421,14 +419,14 @@ void recheck(const Request& request, Runner& runner, Outcome& outcome) {
   }
 }
 
-std::optional<double> time_factor(const Request& request, Runner& runner, const Outcome& outcome) {
-  if (outcome.best_twin && !checked(request, runner, Choice::of(outcome.best_own.plan)))
-    return std::nullopt;
-  const auto plan = checked(request, runner, Choice::of(outcome.best().plan));
-  if (!plan || (outcome.winner() && !still_wins(request, runner, outcome, outcome.best())))
-    return std::nullopt;
-  const Timing timing = interleave({contender(runner, *plan)}, kScreening).front();
-  return timing.median_ms / outcome.best().timing.median_ms;
+bool holds_for(const Request& request, Runner& runner, const Outcome& outcome) {
+  if (outcome.best_twin && !checked(request, runner, Choice::of(outcome.best_own.plan))) return false;
+  const auto pair = compare(request, runner, Choice::of(outcome.best().plan), /*second=*/{});
+  if (!pair) return false;
+  if (outcome.winner() && outcome.speedup() * pair->slowdown() < kNearSlowdown && pair->slowdown() < 1) return true;
+  const double factor = pair->first.median_ms / outcome.best().timing.median_ms;
+  return factor <= kSameTimeFactor && factor >= 1 / kSameTimeFactor &&
+         (!outcome.winner() || still_wins(request, runner, outcome, outcome.best()));
 }
 
 }  // namespace ndfit::tuning

@@ -49,6 +49,10 @@ struct Outcome {
   }
   double speedup() const { return speedup_of(best()); }
   unsigned trials_with_other_bytes() const;
+
+  /// The winners, and the best of each other form that came near them.
+  std::vector<planner::Choice> leaders() const;
+
   planner::TunedShape as_result(const planner::Conditions& conditions,
                                 const twin::Constants& constants) const;
 
@@ -67,6 +71,8 @@ struct Limits {
   std::size_t most_trials = kNoLimit;
   bool tries_twins = true;
   Assumptions assumable{};  ///< What a twin may assume. It must hold for the runner's launch.
+  bool serves_many_sizes = false;  ///< So the winner must suit other sizes of its class too.
+  std::vector<planner::Choice> hints{};  ///< What did well elsewhere. They too are always tried.
   std::function<void()> after_trial{};
 };
 
@@ -86,18 +92,12 @@ struct Comparison {
 std::optional<Comparison> compare(const planner::Request& request, Runner& runner,
                                   const planner::Choice& first, const planner::Choice& second);
 
-/// Leaves the winning twin only those of its assumptions that are `assumable`, and drops it if it
-/// then no longer wins.
-void narrow(const planner::Request& request, Runner& runner, const Assumptions& assumable,
-            Outcome& outcome);
-
 /// Runs the winners on other data. It drops one that gives other bytes there, or that loses more
 /// than it had gained.
 void recheck(const planner::Request& request, Runner& runner, Outcome& outcome);
 
-/// The time that the best shape takes on other data, over the time that it took in the search.
-/// Nothing if a winner gives other bytes there, or loses more than it had gained.
-std::optional<double> time_factor(const planner::Request& request, Runner& runner,
-                                  const Outcome& outcome);
+/// Whether the outcome holds for a launch with other arguments: the winners give the right bytes,
+/// and the best one either takes about the time that it did, or gains about as much.
+bool holds_for(const planner::Request& request, Runner& runner, const Outcome& outcome);
 
 }  // namespace ndfit::tuning

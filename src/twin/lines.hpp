@@ -134,6 +134,10 @@ inline constexpr std::string_view kTypeOfValue =
 inline constexpr std::string_view kPlacesOfVariable =
     "@name_type @name_lanes[$lanes];\nunsigned long @name_offset = 0;\n";
 
+// A vectorizer gives up on a loop that has vectors in it, so a lone component is read as a field.
+inline constexpr std::string_view kFieldsOfVector =
+    "typedef struct { __typeof__((void)0, (*(@name_type*)0).x) x, y, z, w; } @name_fields;\n";
+
 inline constexpr std::string_view kFirstValue =
     "{ @name_type $value = @value; @name_lanes[$lane] = $value; }\n";
 inline constexpr std::string_view kFirstValueOfArray =
