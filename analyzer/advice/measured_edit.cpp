@@ -29,6 +29,9 @@ std::string describe(const ledger::MeasuredEdit& edit, const Range& range) {
   }
   if (assumed.restricted != 0) {
     parts.push_back("`restrict` on " + listed(split(edit.restricted.get(), ',')));
+    if (assumed.are_aligned)
+      parts.back() += fmt::format(", with `__builtin_assume` that they are aligned to {} bytes",
+                                  kAssumedAlignment);
   }
   std::vector<std::string> constants = without_empty(split(edit.constants.get(), ','));
   if (assumed.has_constant_range) constants.emplace_back("the launch's sizes");

@@ -20,7 +20,7 @@ int TwinCommand::run() const {
            describe(scan.twin_obstacle));
   }
   twin::Spec spec{*wanted, dims};
-  if (restricts) spec.assumptions = scan.safety.may_assume.without_constants();
+  if (restricts) spec.assumptions.restricted = scan.safety.may_assume.restricted;
   if (!size.empty()) {
     const Range range = parse_size(size);
     spec.dims = range.dims;

@@ -26,7 +26,7 @@ bool has_winner(const Rehearsed& rehearsed) {
 std::string result_of(const Rehearsed& rehearsed) {
   std::string text =
       rehearsed.twin_does_not_pay
-          ? "only a twin was faster, and its launches in this run would not repay its loading"
+          ? "only a twin was faster, and its launches so far would not repay its loading"
           : "no shape beat the launch as written";
   if (has_winner(rehearsed)) {
     text = fmt::format("{} {}{} has a measured {:.2f} times the speed",

@@ -82,9 +82,9 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   });
   if (size == kernel.sizes.end()) {
     if (kernel.sizes.size() == kMostSizes) return;
-    kernel.has_many_sizes |= std::any_of(kernel.sizes.begin(), kernel.sizes.end(), [&](const Size& other) {
-      return other.is_alike(request.range, request.options.local);
-    });
+    kernel.has_many_sizes |= std::any_of(
+        kernel.sizes.begin(), kernel.sizes.end(),
+        [&](const Size& other) { return other.is_alike(request.range, request.options.local); });
     size = kernel.sizes.insert(size, {request.range, request.options.local});
   }
   const Launch launch{found, call, request, integers, kernel, *size};
@@ -105,9 +105,11 @@ void Tuner::consider(const runtime::FoundKernel& found, const runtime::Call& cal
   SearchResult* lender = size->results.empty() ? lender_for(launch) : nullptr;
   if (lender != nullptr) {
     ++lender->launches;
-    if (size->unserved == 0 && is_outdated(launch, *lender)) rehearse(launch, Purpose::revision, lender);
+    if (size->unserved == 0 && is_outdated(launch, *lender))
+      rehearse(launch, Purpose::revision, lender);
     // A twin suits any size of its class, so this one needs no search of its own.
-    if (lender->outcome.best_twin && !is_outdated(launch, *lender) && lender->conditions.hold_for(integers)) {
+    if (lender->outcome.best_twin && !is_outdated(launch, *lender) &&
+        lender->conditions.hold_for(integers)) {
       if (is_power_of_two(lender->launches)) save(launch, *lender);
       return;
     }
@@ -153,11 +155,13 @@ bool Tuner::is_due(const Launch& launch) {
   if (!is_power_of_two(++size.unserved) || size.results.size() == kMostResultsForASize) {
     return false;
   }
-  if (size.unserved > 1 || !size.results.empty()) return true;
   const SearchResult* lender = lender_for(launch);
+  const bool is_one_of_few = launch.kernel.sizes.size() <= kSizesRehearsedAtOnce;
+  const bool may_gain = is_one_of_few || lender == nullptr || lender->outcome.winner();
+  if (!size.results.empty() || (size.unserved > 1 && may_gain)) return true;
   if (lender != nullptr) return lender->outcome.best_twin && is_power_of_two(lender->launches);
   // Where sizes come only once, the first of each class stands for the rest.
-  return launch.kernel.sizes.size() <= kSizesRehearsedAtOnce || launch.kernel.has_many_sizes;
+  return is_one_of_few || launch.kernel.has_many_sizes;
 }
 
 void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result) {
@@ -276,9 +280,10 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
   limits.after_trial = [&] { ++row.trials; };
   row.state = State::searching;
   const auto elapsed_ms = tuning::started_clock();
-  SearchResult& result = size.results.emplace_back(
-      SearchResult{launch.request.range, tuning::search(launch.request, launch.found.record->tuned, rehearsal, limits),
-                   planner::Conditions::of(launch.integers), row, size.unserved, limits.serves_many_sizes});
+  SearchResult& result = size.results.emplace_back(SearchResult{
+      launch.request.range,
+      tuning::search(launch.request, launch.found.record->tuned, rehearsal, limits),
+      planner::Conditions::of(launch.integers), row, size.unserved, limits.serves_many_sizes});
   kernel.leaders = result.outcome.leaders();
   result.edit = tuning::smallest_edit(launch.request, rehearsal, result.outcome);
   size.row = nullptr;

@@ -59,7 +59,7 @@ class Tuner {
     double rechecks_ms = 0;
     double longest_launch_ms = 0;
     runtime::SteadyFacts steady;
-    bool has_many_sizes = false;  ///< Two of its sizes are of one class.
+    bool has_many_sizes = false;           ///< Two of its sizes are of one class.
     std::vector<planner::Choice> leaders;  ///< Of its latest search.
     std::list<Size> sizes;
   };

@@ -46,7 +46,8 @@ bool suits_size(const Request& request, const TunedShape& shape, const LaunchPla
   if (shape.range.size == plan.range.size) return true;
   // The model knows nothing of tiles, whose padding costs nothing.
   if (has_one_thread_per_group(plan.twin_form)) {
-    return volume(groups_per_dim(plan.pieces[0])) >= kTilesForEachUnit * request.device.compute_units ||
+    return volume(groups_per_dim(plan.pieces[0])) >=
+               kTilesForEachUnit * request.device.compute_units ||
            groups_per_dim(plan.pieces[0]) == groups_per_dim({{}, shape.range.size, plan.local});
   }
   Request original{request.device, request.kernel, shape.range, request.options};

@@ -49,6 +49,7 @@ KernelRecord::KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id devi
   facts.safety = own.safety;
   if (own.safety.verdict == Verdict::guarded && !range_argument) facts.safety = {};
   facts.safety.takes_range = range_argument.has_value();
+  facts.safety.may_assume.are_aligned &= device->driver->gains_from_alignment;
   facts.work = own.work;
   facts.non_uniform_groups = scan.non_uniform_groups;
 

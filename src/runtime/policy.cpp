@@ -77,6 +77,7 @@ bool has_assumed_arguments(const FoundKernel& kernel, const planner::TunedShape&
   const Assumptions& assumed = result.twin->assumptions;
   return !assumed.any() || kernel.arguments->read([&](const ArgumentList& list) {
     return with_values(assumed.constant, result.constants, list) == assumed.constant &&
+           (!assumed.are_aligned || are_aligned(assumed.restricted, list)) &&
            (assumed.restricted == 0 ||
             (assumed.restricted & overlapping(list, kernel.record->accesses)) == 0);
   });
@@ -197,7 +198,8 @@ Policy::Decision Policy::within_compiles(const FoundKernel& found, planner::Requ
   const bool is_measured_here =
       best.reason == Reason::tuned && key.result.shape->range.size == request.range.size;
   // A twin runs in one piece, so one compile serves every size.
-  const bool serves_every_size = best.on_twin() && (is_given || has_one_thread_per_group(best.twin_form));
+  const bool serves_every_size =
+      best.on_twin() && (is_given || has_one_thread_per_group(best.twin_form));
   planner::Request freest = request;
   freest.is_tuned = true;
   if (is_measured_here || serves_every_size || !planner::can_save_compiles(freest) ||

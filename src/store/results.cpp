@@ -57,6 +57,7 @@ std::uint64_t set_of(const Document& position) {
 void read_assumptions(const Document& twin, planner::TunedShape& shape) {
   Assumptions& assumed = shape.twin->assumptions;
   assumed.has_constant_range = twin.value("constant_range", false);
+  assumed.are_aligned = twin.value("aligned", false);
   for (const Document& position : twin.value("restrict", Document::array()))
     assumed.restricted |= set_of(position);
   for (const Document& constant : twin.value("constants", Document::array())) {
@@ -71,7 +72,8 @@ Json assumptions_json(const planner::TunedShape& shape) {
   const Assumptions& assumed = shape.twin->assumptions;
   Json json{{"restrict", Json::array()},
             {"constants", Json::array()},
-            {"constant_range", assumed.has_constant_range}};
+            {"constant_range", assumed.has_constant_range},
+            {"aligned", assumed.are_aligned}};
   for (std::size_t i = 0; i < source::kMaxFollowedParameters; ++i) {
     if (has_parameter(assumed.restricted, i)) json["restrict"].push_back(i);
     if (has_parameter(assumed.constant, i))

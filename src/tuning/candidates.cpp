@@ -45,12 +45,18 @@ struct Variant {
   bool serves_many_sizes = false;
 };
 
-std::optional<LaunchPlan> plan_of(const Request& request, const Extent& local, const Variant& variant) {
-  const auto plan_in = [&](TwinForm form) { return planner::plan_for(request, {local, form, variant.assumptions}); };
+std::optional<LaunchPlan> plan_of(const Request& request, const Extent& local,
+                                  const Variant& variant) {
+  const auto plan_in = [&](TwinForm form) {
+    return planner::plan_for(request, {local, form, variant.assumptions});
+  };
   // In place of a given local size, each size's remainder would cost a compile. A guard costs none.
-  const bool needs_guard = variant.serves_many_sizes && is_set(request.options.local) && is_set(local) && local != request.options.local;
+  const bool needs_guard = variant.serves_many_sizes && is_set(request.options.local) &&
+                           is_set(local) && local != request.options.local;
   if (variant.form == TwinForm::none) {
-    const auto guarded = needs_guard && request.device.driver->compiles_each_shape() ? plan_in(TwinForm::guarded) : std::nullopt;
+    const auto guarded = needs_guard && request.device.driver->compiles_each_shape()
+                             ? plan_in(TwinForm::guarded)
+                             : std::nullopt;
     return guarded ? guarded : plan_in(TwinForm::none);
   }
   if (is_looping(variant.form)) return plan_in(variant.form);
@@ -62,7 +68,8 @@ std::optional<LaunchPlan> plan_of(const Request& request, const Extent& local, c
   return variant.assumptions.any() ? copy : std::nullopt;
 }
 
-void add(std::vector<LaunchPlan>& plans, const Request& request, const Extent& local, const Variant& variant) {
+void add(std::vector<LaunchPlan>& plans, const Request& request, const Extent& local,
+         const Variant& variant) {
   if (const auto plan = plan_of(request, local, variant)) plans.push_back(*plan);
 }
 
@@ -115,7 +122,8 @@ std::vector<LaunchPlan> grid(const Request& request, const Variant& variant) {
 std::vector<Variant> variants_of(const TwinChoices& twins) {
   std::vector<Variant> variants;
   variants.reserve(twins.forms.size() + 1);
-  for (const TwinForm form : twins.forms) variants.push_back({form, twins.assumptions, twins.serve_many_sizes});
+  for (const TwinForm form : twins.forms)
+    variants.push_back({form, twins.assumptions, twins.serve_many_sizes});
   variants.push_back({TwinForm::none, {}, twins.serve_many_sizes});
   return variants;
 }
@@ -134,9 +142,12 @@ void add_far_apart(std::vector<LaunchPlan>& plans, std::vector<LaunchPlan> other
 
 }  // namespace
 
-std::optional<LaunchPlan> candidate_like(const Request& request, const planner::Choice& choice, const TwinChoices& twins) {
+std::optional<LaunchPlan> candidate_like(const Request& request, const planner::Choice& choice,
+                                         const TwinChoices& twins) {
   if (choice.twin_form != TwinForm::none && twins.forms.empty()) return std::nullopt;
-  return plan_of(request, choice.local, {choice.twin_form, choice.assumptions & twins.assumptions, twins.serve_many_sizes});
+  return plan_of(
+      request, choice.local,
+      {choice.twin_form, choice.assumptions & twins.assumptions, twins.serve_many_sizes});
 }
 
 std::vector<LaunchPlan> first_candidates(const Request& request, const TwinChoices& twins) {
@@ -173,7 +184,8 @@ std::vector<LaunchPlan> neighbours(const Request& request, const LaunchPlan& cen
     }
   }
   if (centre.assumptions.restricted != 0) {
-    add(plans, request, centre.local, {own.form, own.assumptions.without_restrict(), own.serves_many_sizes});
+    add(plans, request, centre.local,
+        {own.form, own.assumptions.without_restrict(), own.serves_many_sizes});
   }
   return plans;
 }

@@ -15,7 +15,8 @@ struct TwinChoices {
 };
 
 /// The plan that is most like a choice which was made for another launch.
-std::optional<LaunchPlan> candidate_like(const planner::Request& request, const planner::Choice& choice, const TwinChoices& twins);
+std::optional<LaunchPlan> candidate_like(const planner::Request& request,
+                                         const planner::Choice& choice, const TwinChoices& twins);
 
 /// The first plans to try, for the kernel itself and for each form of its twin, which
 /// take turns. The model's favourites come first, and then shapes that it may dislike.

@@ -13,7 +13,8 @@ std::vector<Choice> parts_of(const LaunchPlan& copy, const LaunchPlan& as_writte
   const Assumptions& all = copy.assumptions;
   std::vector<Choice> parts;
   for (const Extent& local : {as_written.local, copy.local}) {
-    for (const Assumptions& some : {all.without_constants(), all.without_restrict(), all}) {
+    for (const Assumptions& some :
+         {Assumptions{all.restricted}, all.without_restrict(), all.without_alignment(), all}) {
       const Choice part{local, TwinForm::copy, some};
       if (some.any() && std::find(parts.begin(), parts.end(), part) == parts.end()) {
         parts.push_back(part);

@@ -373,7 +373,9 @@ unsigned Outcome::trials_with_other_bytes() const {
 std::vector<Choice> Outcome::leaders() const {
   std::map<TwinForm, const Trial*> best_of_form{{best().plan.twin_form, &best()}};
   for (const Trial& trial : trials) {
-    if (trial.result != Result::timed || trial.timing.median_ms > kSameTimeFactor * best().timing.median_ms) continue;
+    if (trial.result != Result::timed ||
+        trial.timing.median_ms > kSameTimeFactor * best().timing.median_ms)
+      continue;
     const Trial*& leader = best_of_form.try_emplace(trial.plan.twin_form, &trial).first->second;
     if (leader != &best() && trial.timing.median_ms < leader->timing.median_ms) leader = &trial;
   }
@@ -420,10 +422,13 @@ void recheck(const Request& request, Runner& runner, Outcome& outcome) {
 }
 
 bool holds_for(const Request& request, Runner& runner, const Outcome& outcome) {
-  if (outcome.best_twin && !checked(request, runner, Choice::of(outcome.best_own.plan))) return false;
+  if (outcome.best_twin && !checked(request, runner, Choice::of(outcome.best_own.plan)))
+    return false;
   const auto pair = compare(request, runner, Choice::of(outcome.best().plan), /*second=*/{});
   if (!pair) return false;
-  if (outcome.winner() && outcome.speedup() * pair->slowdown() < kNearSlowdown && pair->slowdown() < 1) return true;
+  if (outcome.winner() && outcome.speedup() * pair->slowdown() < kNearSlowdown &&
+      pair->slowdown() < 1)
+    return true;
   const double factor = pair->first.median_ms / outcome.best().timing.median_ms;
   return factor <= kSameTimeFactor && factor >= 1 / kSameTimeFactor &&
          (!outcome.winner() || still_wins(request, runner, outcome, outcome.best()));

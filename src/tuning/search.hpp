@@ -71,7 +71,7 @@ struct Limits {
   std::size_t most_trials = kNoLimit;
   bool tries_twins = true;
   Assumptions assumable{};  ///< What a twin may assume. It must hold for the runner's launch.
-  bool serves_many_sizes = false;  ///< So the winner must suit other sizes of its class too.
+  bool serves_many_sizes = false;        ///< So the winner must suit other sizes of its class too.
   std::vector<planner::Choice> hints{};  ///< What did well elsewhere. They too are always tried.
   std::function<void()> after_trial{};
 };

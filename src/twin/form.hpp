@@ -65,21 +65,25 @@ constexpr bool is_in_step(TwinForm form) { return form >= TwinForm::passes; }
 /// On a CPU, the variables of the work-items that run in step take at most this much of a stack.
 inline constexpr std::size_t kMostBytesInStep = std::size_t{256} << 10;
 
+inline constexpr std::size_t kAssumedAlignment = 16;
+
 /// What a specialised twin tells the compiler. Each set has a bit for each of the kernel's first
 /// parameters.
 struct Assumptions {
   bool any() const { return *this != Assumptions(); }
   bool has_constants() const { return constant != 0 || has_constant_range; }
-  Assumptions without_constants() const { return {restricted}; }
+  Assumptions without_constants() const { return {restricted, 0, false, are_aligned}; }
   Assumptions without_restrict() const { return {0, constant, has_constant_range}; }
+  Assumptions without_alignment() const { return {restricted, constant, has_constant_range}; }
 
   Assumptions operator&(const Assumptions& other) const {
-    return {restricted & other.restricted, constant & other.constant,
-            has_constant_range && other.has_constant_range};
+    const std::uint64_t both = restricted & other.restricted;
+    return {both, constant & other.constant, has_constant_range && other.has_constant_range,
+            both != 0 && are_aligned && other.are_aligned};
   }
   bool operator==(const Assumptions& other) const {
     return restricted == other.restricted && constant == other.constant &&
-           has_constant_range == other.has_constant_range;
+           has_constant_range == other.has_constant_range && are_aligned == other.are_aligned;
   }
   bool operator!=(const Assumptions& other) const { return !(*this == other); }
 
@@ -87,6 +91,7 @@ struct Assumptions {
   std::uint64_t constant = 0;    ///< Integers whose values are written into the twin.
   /// So are the global size and any given local size, and there is no offset.
   bool has_constant_range = false;
+  bool are_aligned = false;  ///< Each restricted buffer starts at a multiple of kAssumedAlignment.
 };
 
 constexpr bool has_parameter(std::uint64_t set, std::size_t position) {

@@ -5,6 +5,7 @@
 #include "source/parse/queries.hpp"
 #include "twin/lines.hpp"
 #include "twin/plain_code.hpp"
+#include "twin/sums_in_buffers.hpp"
 
 namespace ndfit::twin {
 namespace {
@@ -17,8 +18,8 @@ constexpr unsigned kMostDrafts = 4;
 
 class Writer {
  public:
-  Writer(const Printer& kernel, unsigned along, Parting parting)
-      : kernel_(kernel), variables_(kernel, along), parting_(parting) {}
+  Writer(const Printer& kernel, unsigned along, Parting parting, std::uint64_t restricted)
+      : kernel_(kernel), variables_(kernel, along), parting_(parting), restricted_(restricted) {}
 
   InStep run() {
     InStep result;
@@ -169,6 +170,8 @@ class Writer {
 
   // One pass of a loop, and whether the lanes may leave it at different times.
   struct Pass {
+    std::string loop() const { return "for (;;) {\n" + draft.text + "}\n"; }
+
     Draft draft;
     bool may_part = false;
   };
@@ -202,6 +205,34 @@ class Writer {
     return {std::move(text), may_part};
   }
 
+  // A loop that all lanes leave together. If it makes no pass, its sums must not be touched.
+  std::string with_sums_held(const Step& loop, const Indices& changed, const Pass& pass) {
+    if (loop.condition == nullptr || loop.nodes[0]->is(Syntax::do_loop) ||
+        !variables_.changed_in({loop.condition}).empty()) {
+      return pass.loop();
+    }
+    const std::uint64_t held_before = variables_.held;
+    const auto sums =
+        sums_in_buffers(kernel_, variables_, *loop.nodes[0], restricted_ & ~held_before);
+    if (sums.empty()) return pass.loop();
+
+    std::string stores;
+    for (const Node* sum : sums) {
+      const std::string element = code_.text_of(*sum);
+      variables_.held |= std::uint64_t{1} << sum->first().entity->index;
+      code_.add_declaration(
+          filled(lines::kHeldElement, {{"@buffer", code_.text_of(sum->first())}}));
+      code_.add_to_each_lane(code_.text_of(*sum) + " = " + element + ";\n");
+      stores += element + " = " + code_.text_of(*sum) + ";\n";
+    }
+    std::string text = "if (" + condition_text(loop) + ") {\n" + code_.take();
+    Indices unfit;
+    text += pass_of(loop, changed, unfit).loop();
+    variables_.held = held_before;
+    code_.add_to_each_lane(stores);
+    return text + code_.take() + "}\n";
+  }
+
   // The lanes go on in step while all of them pass the test. Then each finishes the loop alone.
   void add_loop(const Step& loop) {
     // The first clause of a for loop is a step of its own.
@@ -219,10 +250,10 @@ class Writer {
       code_.store(drafts + 1 < kMostDrafts ? unfit : changed);
       before += code_.take();
     }
-    if (pass.may_part) before += filled(lines::kAnswersOfLanes, {{"@test", name_of_test(loop)}});
-    code_.add_shared(before + "for (;;) {\n" + pass.draft.text + "}\n");
-    if (!pass.may_part) return;
+    if (!pass.may_part) return code_.add_shared(before + with_sums_held(loop, changed, pass));
 
+    before += filled(lines::kAnswersOfLanes, {{"@test", name_of_test(loop)}});
+    code_.add_shared(before + pass.loop());
     code_.store(changed);
     const std::string first = alone(loop.first);
     const std::string second = alone(loop.second);
@@ -236,12 +267,13 @@ class Writer {
   Variables variables_;
   PlainCode code_{kernel_, variables_};
   Parting parting_;
+  std::uint64_t restricted_;
 };
 
 }  // namespace
 
-InStep in_step(const Printer& kernel, unsigned along, Parting parting) {
-  return Writer(kernel, along, parting).run();
+InStep in_step(const Printer& kernel, unsigned along, Parting parting, std::uint64_t restricted) {
+  return Writer(kernel, along, parting, restricted).run();
 }
 
 }  // namespace ndfit::twin

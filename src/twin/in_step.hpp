@@ -21,6 +21,7 @@ struct InStep {
 };
 
 /// The scan must allow the kernel to run in step. Its lanes lie along this dimension.
-InStep in_step(const Printer& kernel, unsigned along, Parting parting);
+/// `restricted` has the parameters that overlap no other.
+InStep in_step(const Printer& kernel, unsigned along, Parting parting, std::uint64_t restricted);
 
 }  // namespace ndfit::twin

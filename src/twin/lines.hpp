@@ -13,7 +13,7 @@ inline constexpr std::string_view kPrefix = "ndfit_twin_";
 inline constexpr std::string_view kReliedOn =
     "__kernel void if else for while do break goto return typedef struct enum const int unsigned "
     "long size_t sizeof __restrict __typeof__ __attribute__ __always_inline__ __builtin_memcpy "
-    "_Pragma";
+    "__builtin_assume _Pragma";
 
 /// The work-item functions that give every work-item the same answer.
 inline constexpr std::string_view kSizeFunctions =
@@ -47,6 +47,10 @@ enum { $dims = @dims, $along = @along, $lanes = @lanes };
 
 // They follow the kernel's own parameters, each for three dimensions.
 inline constexpr std::string_view kNumbers = "$size_ $offset_ $group_size_ $tile_";
+
+// Then a GPU's compiler can load four neighbouring floats at once.
+inline constexpr std::string_view kAligned =
+    "__builtin_assume(((size_t)@name & (@bytes - 1)) == 0);\n";
 
 // ---- The wrapper's body, in each form ----
 
@@ -147,6 +151,9 @@ inline constexpr std::string_view kFirstValueOfArray =
 inline constexpr std::string_view kBranch = "if (@condition) {\n@first} else {\n@second}\n";
 inline constexpr std::string_view kWhileLoop = "while (@condition) {\n@first@second}\n";
 inline constexpr std::string_view kDoLoop = "do {\n@first@second} while (@condition);\n";
+
+inline constexpr std::string_view kHeldElement =
+    "__typeof__((void)0, @buffer[0]) @buffer_held[$lanes];\n";
 
 inline constexpr std::string_view kAnswersOfLanes = "int @test[$lanes];\n";
 inline constexpr std::string_view kCount = "int @test_count = 0;\n";

@@ -230,6 +230,7 @@ class Judge {
         all.restricted |= std::uint64_t{1} << i;
       }
     }
+    all.are_aligned = all.restricted != 0;
     return all;
   }
 

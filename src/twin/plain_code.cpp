@@ -147,7 +147,8 @@ void PlainCode::declare_type(const Node& declarator) {
     add_declaration(
         filled(lines::kTypeOfValue, {{"@name", name}, {"@value", "*(" + name + "_declared*)0"}}));
   }
-  if (type.is(Type::Kind::vector)) add_declaration(filled(lines::kFieldsOfVector, {{"@name", name}}));
+  if (type.is(Type::Kind::vector))
+    add_declaration(filled(lines::kFieldsOfVector, {{"@name", name}}));
   add_declaration(name + "_type " + name + ";\n" +
                   filled(lines::kPlacesOfVariable, {{"@name", name}}));
 }

@@ -18,7 +18,8 @@ std::vector<TwinForm> forms_to_tune(Request request) {
   std::vector forms{TwinForm::copy, TwinForm::guarded, TwinForm::items_4, TwinForm::items_2,
                     TwinForm::items_8};
   if (request.device.is_cpu()) {
-    forms = {TwinForm::passes, TwinForm::tiles, TwinForm::copy, TwinForm::guarded, TwinForm::passes_4};
+    forms = {TwinForm::passes, TwinForm::tiles, TwinForm::copy, TwinForm::guarded,
+             TwinForm::passes_4};
   } else if (safety.allows(TwinForm::passes_4)) {
     forms = {TwinForm::copy, TwinForm::passes_4, TwinForm::passes_8, TwinForm::guarded,
              TwinForm::items_4};

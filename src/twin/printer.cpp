@@ -86,7 +86,8 @@ std::string Printer::text(Span tokens, const Respell& respell) const {
   std::string text;
   int parentheses = 0;
   bool passes_item = false;
-  for (const Token& token : tokens) {
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
     const Node* node = nodes_[&token - first_];
     const Token& previous = (&token)[&token == tokens.begin() ? 0 : -1];
     const bool touches = previous.text.data() + previous.text.size() == token.text.data();
@@ -101,7 +102,11 @@ std::string Printer::text(Span tokens, const Respell& respell) const {
     } else if (node != nullptr && node->is_loop()) {
       text += pragma_before(token);
     } else if (node != nullptr && respell) {
-      spelling = respell(*node);
+      const bool starts_element = node->is(Syntax::name) && tokens[i + 1].is("[");
+      if (starts_element) spelling = respell(*node->parent());
+      if (spelling) i = node->parent()->last().tokens().end() - tokens.begin();
+      while (spelling && !tokens[i].is("]")) ++i;
+      if (!spelling) spelling = respell(*node);
     }
     text += spelling ? *spelling : token.text;
 

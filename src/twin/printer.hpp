@@ -26,7 +26,8 @@ class Printer {
   /// The scan must have kept its trees. It and the function are borrowed.
   Printer(const source::ProgramScan& scan, const source::Tree& function, Answers answers);
 
-  /// Gives the text for the token of a name, a declarator or a jump, or nothing to leave it alone.
+  /// Gives the text for the token of a name, a declarator or a jump, or for all of an element such
+  /// as "a[i]". Nothing leaves it alone.
   using Respell = std::function<std::optional<std::string>(const source::Node&)>;
 
   std::string text(source::Span tokens, const Respell& respell = {}) const;

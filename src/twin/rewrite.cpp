@@ -144,7 +144,8 @@ class Writer {
              printer_.text(kernel_.root().last().tokens());
     }
     if (is_in_step(spec_.form))
-      run = in_step(printer_, spec_.along, is_tile ? Parting::in_runs : Parting::alone);
+      run = in_step(printer_, spec_.along, is_tile ? Parting::in_runs : Parting::alone,
+                    spec_.assumptions.restricted);
     const std::string each_lane = filled(!is_tile              ? lines::kEachLaneUnrolled
                                          : safety_.sees_groups ? lines::kEachLaneByGroups
                                                                : lines::kEachLane);
@@ -186,6 +187,10 @@ class Writer {
   std::string known_values() const {
     std::string text;
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
+      if (spec_.assumptions.are_aligned && has_parameter(spec_.assumptions.restricted, i)) {
+        text += filled(lines::kAligned, {{"@name", parameters_[i]->token().text},
+                                         {"@bytes", std::to_string(kAssumedAlignment)}});
+      }
       if (!has_parameter(spec_.assumptions.constant, i)) continue;
       text +=
           printer_.text(parameters_[i]->tokens()) + " = " + literal_of(constants_.at(i)) + ";\n";

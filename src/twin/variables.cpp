@@ -73,14 +73,22 @@ std::string Variables::read(std::size_t index, const Keep& keep) const {
 }
 
 std::optional<std::string> Variables::spelling(const Node& node, const Keep& keep) const {
+  if (node.is(Syntax::index) && is_variable(node.first()) &&
+      has_parameter(held, node.first().entity->index)) {
+    return facts_[node.first().entity->index].name + filled("_held[$lane]");
+  }
   if (!is_variable(node)) return std::nullopt;
   const Facts& facts = facts_[node.entity->index];
   const Value* value = value_of(node);
   if (value == nullptr) return facts.name;
   const std::string text = read(node.entity->index, keep);
-  const bool is_component = node.is(Syntax::name) && node.entity->kind != Entity::Kind::parameter && node.type->is(Type::Kind::vector) &&
-                            node.parent()->is(Syntax::member) && lists("x y z w", node.parent()->tokens().end()[-1].text);
-  return is_component && value->kind == Value::Kind::stored ? "(*(" + facts.name + "_fields*)&" + text + ')' : text;
+  const bool is_component = node.is(Syntax::name) && node.entity->kind != Entity::Kind::parameter &&
+                            node.type->is(Type::Kind::vector) &&
+                            node.parent()->is(Syntax::member) &&
+                            lists("x y z w", node.parent()->tokens().end()[-1].text);
+  return is_component && value->kind == Value::Kind::stored
+             ? "(*(" + facts.name + "_fields*)&" + text + ')'
+             : text;
 }
 
 std::vector<std::size_t> Variables::changed_in(const std::vector<const Node*>& code) const {

@@ -48,7 +48,8 @@ class Variables {
   using Keep = std::function<std::string(const std::string& name)>;
   std::string read(std::size_t index, const Keep& keep = {}) const;
 
-  /// The text for the token of a name or a declarator, if that is one of the kernel's variables.
+  /// The text for the token of a name or a declarator, if that is one of the kernel's variables,
+  /// or for a whole element that is held.
   std::optional<std::string> spelling(const source::Node& node, const Keep& keep = {}) const;
 
   /// Those in `values` that this code may change.
@@ -61,6 +62,7 @@ class Variables {
   bool is_computable(const source::Node& expression) const;
 
   Values values;
+  std::uint64_t held = 0;  ///< The parameters of which the lanes now hold an element each.
 
  private:
   bool is_pure(const source::Node& call) const;

@@ -82,7 +82,7 @@ BOOST_FIXTURE_TEST_CASE(entries_come_by_measured_time_whatever_the_model_expects
   BOOST_TEST(done.entries.at(1).kernel_ms.value_or(0) == 1, tolerance(0.001));
   BOOST_TEST(done.kernels.size() == 1);
   BOOST_TEST(contains(headline(done).at(0), "10.0 ms on the device, 50% of the run's 20.0 ms"));
-  BOOST_TEST(contains(headline(done).at(1), "Nothing to gain here without tuning."));
+  BOOST_TEST(!contains(joined(headline(done)), "Nothing to gain"));
 }
 
 BOOST_FIXTURE_TEST_CASE(sampling_is_fooled_neither_by_a_period_nor_by_a_trend, Run) {
@@ -115,7 +115,10 @@ BOOST_FIXTURE_TEST_CASE(neither_is_a_launch_whose_best_shape_only_trials_could_f
   launch(3, {2048, 2048});
   const Report done = report();
   BOOST_TEST(!has_nothing_to_gain(done));
-  BOOST_TEST(contains(joined(notes(done)), "Another shape may be faster for k"));
+  BOOST_TEST(
+      contains(joined(headline(done)),
+               "Not yet tuned: k. One run with --tune would try other local sizes, `restrict`, "
+               "constants and several work-items in each thread, for a predicted 4 s more."));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_program_that_waits_only_at_its_end_is_sampled_to_its_end, Run) {
@@ -184,7 +187,7 @@ BOOST_FIXTURE_TEST_CASE(the_headline_says_what_a_size_dependent_kernel_at_a_prim
   start();
   takes(kMs, 0);
   launch(3, kRound);
-  BOOST_TEST(!contains(joined(headline(report())), "--tune"));
+  BOOST_TEST(!contains(joined(headline(report())), "the guard"));
   launch(3, FakeLayer::kPrime);
   BOOST_TEST(contains(joined(headline(report())), "one run with --tune, or the guard"));
 }

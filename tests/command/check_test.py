@@ -44,7 +44,8 @@ class Check(CommandTest):
     def test_a_verdict_that_hangs_on_a_vendors_macro_says_so(self):
         self.assertEqual(self.ndfit("check", self.write("k.cl", NVIDIA_ONLY)).stdout.splitlines(), [
             "k.cl:3: k is group-dependent: it uses asm where __NV_CL_C_VERSION is defined",
-            "k.cl:3: note: k is splittable on a driver without __NV_CL_C_VERSION, such as pocl"])
+            "k.cl:3: note: k is splittable on a driver without __NV_CL_C_VERSION, such as pocl",
+            "k.cl:3: note: k can have no twin: it uses asm"])
         self.assertEqual(self.kernels(NVIDIA_ONLY)[0]["other_driver"],
                          {"driver": "pocl", "lacks": "__NV_CL_C_VERSION", "verdict": "splittable"})
         self.assertNotIn("other_driver", self.kernels(SAXPY)[0])
@@ -57,7 +58,8 @@ class Check(CommandTest):
 
     def test_check_and_advise_say_when_a_twin_applies(self):
         path = self.write("k.cl", READS_SIZE)
-        self.assertIn("a tuned twin can pad the range of k", self.ndfit("check", path).stdout)
+        self.assertIn("k.cl:1: note: k can have any twin but one that runs work-items in step: "
+                      "its own body has no loop", self.ndfit("check", path).stdout)
         prime, even = self.json("advise", "1000003", "2^20", "--source", path, "--device", "h100")
         self.assertEqual(prime["twin"]["strategy"], "twin")
         self.assertIn("--tune', a twin can pad it with no edit", prime["diagnosis"])
@@ -66,7 +68,7 @@ class Check(CommandTest):
         kernel, = self.kernels("global int count;\n" + READS_SIZE)
         self.assertEqual((kernel["twin_forms"], kernel["twin_obstacle"]),
                          ([], "a copy of the program would have its own count"))
-        self.assert_refuses("k can have no twin: a copy of the program", "twin", "k.cl")
+        self.assert_refuses("no twin of the form guarded: a copy of the program", "twin", "k.cl")
 
     def test_a_twins_source_holds_the_kernels_body_and_a_size_that_a_helper_reads(self):
         source = self.ndfit("twin", self.write("k.cl", READS_SIZE)).stdout
@@ -74,6 +76,7 @@ class Check(CommandTest):
         self.assertIn("__kernel void ndfit_twin", source)
         self.write("k.cl", "uint size(void) { return get_global_size(0); }\n"
                            "kernel void k(global uint* n) { n[get_global_id(0)] = size(); }")
+        self.assertIn("__restrict n", self.ndfit("twin", "k.cl", "--restrict").stdout)
         self.assertIn("1000003", self.ndfit("twin", "k.cl", "--size", "1,000,003").stdout)
 
     def test_a_name_that_is_defined_nowhere_is_named(self):

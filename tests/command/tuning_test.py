@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 from support import CommandTest
 
@@ -17,6 +18,7 @@ class Tuning(CommandTest):
         self.assertEqual((report["launches"], report["results_stored"]), (1, 1))
         (rehearsal,) = report["rehearsals"]
         self.assertEqual((rehearsal["strategy"], rehearsal["stored"]), ("twin", True))
+        self.assertRegex(rehearsal["edit"], r"^line \d+ of its source: .*: \d+\.\d times")
         self.assertIn("ndfit: tuning sized over 1,194,877...\n", self.done.stderr)
 
         (result,) = self.json("store")["results"]
@@ -29,6 +31,12 @@ class Tuning(CommandTest):
         self.ndfit("store", "clear")
         self.assertEqual([path for path in (self.dir / "store").rglob("*") if path.is_file()], [])
 
+    def test_the_edit_names_the_file_that_holds_the_kernel(self):
+        self.write("kernels.cl", Path(__file__).with_name("plain_app.cpp").read_text())
+        (rehearsal,) = self.report(*SIZED, flags=["--tune", "--budget", "2"])["rehearsals"]
+        name, line = rehearsal["edit"].split(":")[:2]
+        self.assertIn("kernel void sized", (self.dir / name).read_text().splitlines()[int(line) - 1])
+
     def test_an_interrupted_run_keeps_what_it_has_finished(self):
         script = "plain_app splittable 1194877 1; exec sleep 600"
         with subprocess.Popen(["ndfit", "run", "--tune", "--budget", "1", "--", "sh", "-c", script],
@@ -39,7 +47,7 @@ class Tuning(CommandTest):
         self.assertEqual(len(self.json("store")["results"]), 1)
 
     def test_the_report_says_why_nothing_was_tuned(self):
-        report = self.report("plain_app", "grouped", "4096", "1", "64", flags=["--tune"])
+        report = self.report("plain_app", "grouped", "4096", "1", flags=["--tune"])
         self.assertIn("Nothing was tuned", report["headline"][0])
         report = self.report(*SIZED, flags=["--tune", "--budget", "0.1"], NDFIT_STORE=self.write("file", ""))
         self.assertEqual(report["results_stored"], 0)

@@ -14,7 +14,7 @@ constexpr Range kPrime{1194877};
 struct WithTwin {
   static model::Kernel allowing_twin(Verdict verdict) {
     model::Kernel kernel = with_accesses(verdict, kRowMajor, kRowMajor);
-    kernel.safety.allows_twin = true;
+    kernel.safety.last_twin_form = TwinForm::guarded;
     return kernel;
   }
 
@@ -56,11 +56,20 @@ BOOST_AUTO_TEST_CASE(a_stored_result_is_void_once_the_scan_no_longer_allows_it) 
   BOOST_TEST(plan(kPrime).strategy == Strategy::plain);
 }
 
+BOOST_AUTO_TEST_CASE(a_twin_with_a_constant_range_serves_no_other_size_and_no_offset) {
+  kernel.safety.may_assume.has_constant_range = true;
+  stored.shapes.push_back({kPrime});
+  stored.shapes[0].twin = {{128, 1, 1}, TwinForm::guarded, kernel.safety.may_assume};
+  BOOST_TEST(plan(kPrime).on_twin());
+  BOOST_TEST(!plan(kPrime.size[0] + 2).on_twin());
+  BOOST_TEST(!plan(offset_by(kPrime, {1, 0, 0})).on_twin());
+}
+
 BOOST_AUTO_TEST_CASE(even_a_forced_twin_keeps_to_the_rules) {
   const auto is_forced = [&](const std::function<void(planner::Request&)>& change) {
     planner::Request changed = request(kPrime);
     change(changed);
-    return planner::forced_plan(changed, TwinForm::guarded).has_value();
+    return planner::forced_plan(changed, TwinForm::guarded, {}).has_value();
   };
   BOOST_TEST(is_forced([](auto& each) { each.range = offset_by(kPrime, {2097151, 0, 0}); }));
   BOOST_TEST(!is_forced([](auto& each) { each.range = offset_by(kPrime, {INT32_MAX, 0, 0}); }));
@@ -68,7 +77,7 @@ BOOST_AUTO_TEST_CASE(even_a_forced_twin_keeps_to_the_rules) {
   BOOST_TEST(!is_forced([](auto& each) { each.options.local = {1, 1, 1}; }));
   BOOST_TEST(!is_forced([](auto& each) { each.options.power_of_two = true; }));
   BOOST_TEST(!is_forced([](auto& each) { each.disabled = true; }));
-  BOOST_TEST(!is_forced([&](auto&) { kernel.safety.allows_twin = false; }));
+  BOOST_TEST(!is_forced([&](auto&) { kernel.safety.last_twin_form = TwinForm::none; }));
 }
 
 BOOST_AUTO_TEST_CASE(every_plan_is_one_piece_whose_ids_fit_an_int_and_whose_offset_holds_no_data) {
@@ -100,7 +109,7 @@ BOOST_AUTO_TEST_CASE(every_plan_is_one_piece_whose_ids_fit_an_int_and_whose_offs
 
 BOOST_AUTO_TEST_CASE(a_thread_with_several_items_makes_the_launch_smaller) {
   const Range image{3840, 2160};
-  kernel.safety.allows_item_loops = true;
+  kernel.safety.last_twin_form = TwinForm::tiles;
   stored.shapes.push_back({image});
   stored.shapes[0].twin = {{128, 1, 1}, TwinForm::items_4};
   BOOST_TEST(to_text(twin::launch_of(plan(image)).global, 2) == "3840x540");
@@ -109,11 +118,12 @@ BOOST_AUTO_TEST_CASE(a_thread_with_several_items_makes_the_launch_smaller) {
 BOOST_AUTO_TEST_CASE(passes_need_groups_that_are_known_and_legal_if_the_kernel_sees_them) {
   device = cpu();
   kernel.safety = model::Safety::of(Verdict::group_dependent);
-  kernel.safety.allows_passes = true;
+  kernel.safety.last_twin_form = TwinForm::passes;
   const auto may_run_with = [&](const Extent& local) {
     planner::Request given = request(16384);
     given.options.local = local;
-    return planner::plan_of_passes(given, 1024).has_value();
+    given.tuning_may_replace_local = true;
+    return planner::plan_for(given, {{1024, 1, 1}, TwinForm::passes}).has_value();
   };
   BOOST_TEST(may_run_with({128, 1, 1}));
   BOOST_TEST(!may_run_with({}));

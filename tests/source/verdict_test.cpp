@@ -145,7 +145,7 @@ BOOST_AUTO_TEST_CASE(a_barrier_settles_the_verdict_but_allows_no_more_than_unkno
   }
   BOOST_TEST(
       !scan_k(k_with("for (int i = get_local_id(0); i < w; i += get_global_size(0)) mystery();"))
-           .safety.allows_passes);
+           .safety.allows(TwinForm::copy));
   BOOST_TEST(verdict_of(guarded_k_with("NDFIT_MASK_1D(in); barrier(0); mystery();")) ==
              Verdict::unknown);
 }

@@ -23,8 +23,7 @@ bool waits(const source::KernelScan& kernel) {
   const model::Safety& safety = kernel.safety;
   return kernel.reason.cause == source::Cause::may_wait &&
          safety.verdict == Verdict::group_dependent && safety.sees_groups &&
-         safety.guarded_dims == 0 && !safety.allows_twin && !safety.allows_item_loops &&
-         !safety.allows_passes && kernel.warnings.empty();
+         safety.guarded_dims == 0 && !safety.allows(TwinForm::copy) && kernel.warnings.empty();
 }
 
 source::KernelScan linked_k(const std::string& one, const std::string& other) {

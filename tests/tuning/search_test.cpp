@@ -6,6 +6,7 @@
 #include "support/devices.hpp"
 #include "support/random.hpp"
 #include "support/test.hpp"
+#include "tuning/edit.hpp"
 
 namespace ndfit::test {
 namespace {
@@ -28,7 +29,9 @@ struct PretendRunner : tuning::Runner {
   bool has_expected_output(Compare which) override { return is_right(latest, which); }
 
   tuning::Outcome search(std::size_t most_trials = kNoLimit) {
-    return tuning::search(request, {}, *this, {/*budget_ms=*/1e9, most_trials});
+    return tuning::search(
+        request, {}, *this,
+        {/*budget_ms=*/1e9, most_trials, /*tries_twins=*/true, kernel.safety.may_assume});
   }
 
   model::Device device = gpu();
@@ -103,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_slow_shape_of_a_long_launch_is_tried_only_on_a_slice) {
 }
 
 BOOST_AUTO_TEST_CASE(a_twin_takes_part_only_if_the_launch_repeats_itself) {
-  kernel.safety.allows_twin = kernel.safety.allows_item_loops = true;
+  kernel.safety.last_twin_form = TwinForm::tiles;
   true_ms = twins_win;
   BOOST_TEST(search().best_twin.has_value());
   is_repeatable = false;
@@ -111,7 +114,7 @@ BOOST_AUTO_TEST_CASE(a_twin_takes_part_only_if_the_launch_repeats_itself) {
 }
 
 BOOST_AUTO_TEST_CASE(a_recheck_drops_a_twin_that_differs_or_loses_on_later_data) {
-  kernel.safety.allows_twin = kernel.safety.allows_item_loops = true;
+  kernel.safety.last_twin_form = TwinForm::tiles;
   true_ms = twins_win;
   const tuning::Outcome found = search();
   const auto keeps_twin = [&] {
@@ -125,6 +128,40 @@ BOOST_AUTO_TEST_CASE(a_recheck_drops_a_twin_that_differs_or_loses_on_later_data)
   true_ms = twins_win;
   is_right = [](const LaunchPlan& plan, Compare) { return !plan.on_twin(); };
   BOOST_TEST(!keeps_twin());
+}
+
+BOOST_AUTO_TEST_CASE(constants_that_change_the_bytes_are_dropped_and_restrict_stays) {
+  kernel.safety.last_twin_form = TwinForm::tiles;
+  kernel.safety.may_assume = {/*restricted=*/0b011, /*constant=*/0b100};
+  true_ms = [](const LaunchPlan& plan) { return plan.assumptions.restricted != 0 ? 0.5 : 1; };
+  is_right = [](const LaunchPlan& plan, Compare) { return !plan.assumptions.has_constants(); };
+  const tuning::Outcome outcome = search();
+  BOOST_TEST((outcome.best().plan.assumptions == Assumptions{0b011}));
+  BOOST_TEST(outcome.trials_with_other_bytes() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(the_smallest_edit_is_the_one_that_the_gain_comes_from) {
+  kernel.safety.last_twin_form = TwinForm::tiles;
+  kernel.safety.may_assume = {/*restricted=*/0b011, /*constant=*/0b100};
+  const auto edit_where = [&](const std::function<bool(const LaunchPlan&)>& is_fast) {
+    true_ms = [&](const LaunchPlan& plan) {
+      return (is_fast(plan) ? 0.25 : 1) * (plan.assumptions == kernel.safety.may_assume ? 0.9 : 1);
+    };
+    const tuning::Edit edit = tuning::smallest_edit(request, *this, search());
+    BOOST_TEST(edit.speedup == 4.2, boost::test_tools::tolerance(0.15));
+    return edit.choice;
+  };
+  using planner::Choice;
+  BOOST_TEST((edit_where([](auto& plan) { return plan.assumptions.restricted != 0; }) ==
+              Choice{{}, TwinForm::copy, {0b011}}));
+  BOOST_TEST((edit_where([](auto& plan) { return plan.assumptions.constant != 0; }) ==
+              Choice{{}, TwinForm::copy, {0, 0b100}}));
+  BOOST_TEST((edit_where([](auto& plan) {
+                return plan.local == Extent{8, 32, 1};
+              }) == Choice{{8, 32, 1}}));
+  BOOST_TEST((edit_where([](auto& plan) {
+                return plan.twin_form == TwinForm::items_4;
+              }).twin_form == TwinForm::items_4));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

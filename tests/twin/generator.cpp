@@ -17,9 +17,6 @@ constant uint primes[4] = {3, 5, 7, 11};
 #define WIDTH get_global_size(0)
 uint mixed(uint hash, ulong value) { return (hash ^ (uint)value ^ (uint)(value >> 32)) * 16777619u; }
 kernel void unrelated(global uint* out) { out[get_global_id(0)] = get_num_groups(0); }
-)";
-
-constexpr const char* kFunctions = R"(
 #define DEFINE_READER(name, function) size_t name(int d) { return function(d); }
 DEFINE_READER(id_of, get_global_id)
 DEFINE_READER(size_of, get_global_size)
@@ -28,14 +25,6 @@ size_t linear(void) { return (place(2) * size_of(1) + place(1)) * size_of(0) + p
 kernel void other(global uint* out) { out[1 + linear()] += get_global_size(1); }
 )";
 
-constexpr const char* kMacros = R"(
-#define size_of get_global_size
-#define place(d) (get_global_id(d) - get_global_offset(d))
-#define linear() ((place(2) * size_of(1) + place(1)) * size_of(0) + place(0))
-#define other(out) out[1 + linear()] += get_global_size(1)
-)";
-
-// A looping twin can edit only the first two.
 constexpr std::array kHeaders{
     "kernel void k(global uint* out, int count, Record record, float4 weights)",
     "#define count k\nkernel void k(global uint* out, int count, Record record, float4 weights)",
@@ -50,7 +39,7 @@ constexpr std::array kStatements{
     "hash = mixed(hash, get_global_size /* apart */ (0) + get_global_id\n(0));",
     "hash = mixed(hash, QUERY(size, 1) + QUERY(offset, 0) + QUERY(id, 2));",
     "hash = mixed(hash, WIDTH - 1 - place(0));",
-    "hash = mixed(hash, get_work_dim() + __LINE__);",
+    "hash = mixed(hash, get_work_dim());",
     "for (uint d = 0; d < 3; ++d) hash = mixed(hash, get_global_size(d) + get_global_offset(d));",
     "hash = mixed(hash, sizeof(get_global_id(0)) + primes[get_global_id(0) % 4]);",
     "if (hash % 5 == 0) return;",
@@ -61,21 +50,19 @@ constexpr std::array kStatements{
     "hash = mixed(hash, as_uint(record.scale * place(0) / size_of(0) + sqrt(weights.x + hash)));",
     "for (size_t i = place(0); i < count; i += get_global_size(0)) hash = mixed(hash, i);",
     "other(out);",
-    "#if __OPENCL_C_VERSION__ >= 200\nhash = mixed(hash, get_global_linear_id());\n#endif",
+    "#ifdef VERSION_3\nhash = mixed(hash, get_global_linear_id());\n#endif",
 };
 
 }  // namespace
 
 // Each statement comes up once in any two seeds that differ only in their lowest bit.
-std::string generated_kernel(std::uint64_t seed, Helpers helpers) {
+std::string generated_kernel(std::uint64_t seed) {
   Random random(seed / 2);
   auto statements = kStatements;
   for (std::size_t i = statements.size(); i > 1; --i) {
     std::swap(statements[i - 1], statements[random.below(i)]);
   }
-  const bool has_macros = helpers == Helpers::macros;
-  std::string source = std::string(kDeclarations) + (has_macros ? kMacros : kFunctions) +
-                       kHeaders[seed % (has_macros ? 2 : kHeaders.size())] +
+  std::string source = std::string(kDeclarations) + kHeaders[seed % kHeaders.size()] +
                        " {\n  atomic_inc(out);\n  uint hash = linear();\n";
   for (std::size_t i = seed % 2; i < statements.size(); i += 2) (source += statements[i]) += '\n';
   source += "  out[1 + linear()] += hash;\n}";

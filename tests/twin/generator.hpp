@@ -15,13 +15,10 @@ struct GeneratedRecord {
   std::int32_t steps[3];
 };
 
-/// A looping twin needs a kernel that reads its ids in its own body.
-enum class Helpers { functions, macros };
-
 /// The source of `k(global uint* out, int count, Record record, float4 weights)`. out[0] counts the
 /// work-items that ran, and each of them adds a hash of all that it has seen to an element after
 /// that.
-std::string generated_kernel(std::uint64_t seed, Helpers helpers);
+std::string generated_kernel(std::uint64_t seed);
 
 /// For tests of generated kernels: `usual`, unless NDFIT_TEST_SEEDS asks for a longer run.
 std::uint64_t seed_count(std::uint64_t usual);

@@ -93,10 +93,10 @@ BOOST_AUTO_TEST_CASE(its_references_to_the_context_are_hidden_and_end_with_the_o
     const auto reading = rig.kernel(kReadsSize);
     rig.set(reading.get(), 0, cl_mem{});
     const cl_uint without_twin = references(rig.cl);
-    const auto record = rig.layer.kernels.find(rig.session.queue(), reading.get()).record;
+    const auto found = rig.layer.kernels.find(rig.session.queue(), reading.get());
     LaunchPlan plan{{kPrime, {}}};
     plan.twin_form = TwinForm::guarded;
-    record->twins->find_or_build(plan);
+    found.record->twins->find_or_build(plan, *found.arguments);
     BOOST_TEST(rig.twin_builds == 1);
     // NVIDIA does not count a program among the references.
     BOOST_TEST((references(rig.driver) > without_twin) == (without_twin > at_first));

@@ -1,6 +1,7 @@
 #include "twin/loop_generator.hpp"
 
 #include <array>
+#include <vector>
 
 #include "support/random.hpp"
 
@@ -10,123 +11,163 @@ namespace {
 constexpr const char* kStart = R"(
 uint mixed(uint hash, ulong value) { return (hash ^ (uint)value) * 16777619u; }
 void bump(uint* value) { ++*value; }
-uint own_id(void) { return get_global_id(0); }
-#define ID (get_global_id(0) - get_global_offset(0))
+#define PLACE(d) (get_global_id(d) - get_global_offset(d))
+uint linear(void) { return (PLACE(2) * get_global_size(1) + PLACE(1)) * get_global_size(0) + PLACE(0); }
 #define BUMP(x) x += 1
-kernel void k(global uint* out, uint count, uint4 shape, int option) {
-  uint carried = shape.x, stride = get_global_size(0);
-  global uint* own = (global uint*)((global char*)out + 4 * ID);
+typedef struct { uint first; ushort rest[2]; } Pair;
+kernel void k(global uint* out, uint count, uint4 shape, int option, global uint* sums) {
+  const uint id = linear();
+  uint hash = id, same = shape.x, moving = get_global_id(0), row[3] = {id, 2}, pointed = 5;
+  uchar narrow = PLACE(0);
+  uint* alias = &pointed;
+  global uint* own = out + id;
+  uint2 two = (uint2)(id, count);
+  Pair pair = {count, {1, 2}};
+  float real = 0.5f;
   long late;
-  if (option & 4) carried = -carried;
+  late = option;
 )";
 
-// The index is named i in each.
-constexpr std::array kHeads{
-    "for (uint i = get_global_id(0); i < count; i += get_global_size(0))",
-    "for (size_t i = ID; i < count && i < shape.y; i += stride)",
-    "for (int i = get_local_size(0) * get_group_id(0) + get_local_id(0); i < (int)count;"
-    " i += get_num_groups(0) * get_local_size(0))",
-    "for (int end = count, i = 2 * ID; i + 1 < end; i += 2 * stride)",
-    "long i, work_group_start = ID;\nfor (i = work_group_start; i < count - ID % 3 * 700; i += "
-    "stride)",
-    // The index wraps around, and the condition holds again on passes that the loop never reaches.
-    "for (uchar i = ID; i < 200; i += 2 * stride + 67)",
-};
+constexpr const char* kEnd = R"(
+  *own = mixed(*own, hash + same + moving + row[0] + row[1] + row[2] + pointed + narrow + two.x +
+                     two.y + pair.first + pair.rest[1] + as_uint(real) + late + count + shape.z);
+})";
 
+// In these, each @ stands for a value.
 constexpr std::array kStatements{
-    "*own = mixed(*own, i);",
-    "if (i % 3 == 0) continue;",
-    "{ uint sum = carried; for (uint j = 0; j < i % 4; ++j) sum ^= sum << j; *own = mixed(*own, "
-    "sum); }",
-    "own[0] = mixed(own[0], get_global_size(0) + shape.z * option);",
-    "*own = mixed(*own, get_group_id(0) * 7 + get_local_id(0) + get_num_groups(0));",
-    "*own += as_uint(shape.w / (i + 0.5f));",
+    "hash = mixed(hash, @);",
+    "*own = mixed(*own, @);",
+    "sums[id] += @;",
+    "sums[id] = sums[id] * 3 + @;",
+    "same += count;",
+    "same = same * 3 + 1;",
+    "same = @;",
+    "same ^= option, moving += same;",
+    "moving += get_global_size(0);",
+    "moving++;",
+    "moving -= same;",
+    "moving = PLACE(1) * same + id;",
+    "moving *= 2;",
+    "narrow += 67;",
+    "hash += narrow--;",
+    "row[@ % 3] += @;",
+    "*alias += @;",
+    "alias = &row[@ % 3];",
+    "bump(&pointed);",
+    "BUMP(count);",
+    "count = count % 7 + 1;",
+    "shape.z += @;",
+    "two.x += @;",
+    "two = two.yx + 1;",
+    "pair.rest[@ % 2] += @;",
+    "late -= @;",
+    "real = real * 0.5f + @ % 8;",
+    "{ const uint hash = @; *own ^= hash; }",
+    "switch (@ % 3) { case 0: hash += 1; break; case 1: same += 2; default: moving += 3; }",
 };
 
-struct Flaw {
-  const char* before = "";
-  const char* inside = "";
-  const char* after = "";
-  const char* head = nullptr;
+constexpr std::array kValues{"hash",    "same",     "moving",           "id",     "count",
+                             "pointed", "two.y",    "row[1]",           "narrow", "*own",
+                             "shape.z", "linear()", "get_global_id(1)", "7u"};
+constexpr std::array kValuesOfGroups{"get_local_id(0)", "get_local_id(1)", "get_group_id(0)",
+                                     "get_num_groups(1)"};
+
+constexpr std::array kConditions{"option & 1",   "count > 2",  "PLACE(0) + 3 < get_global_size(0)",
+                                 "id % 64 < 40", "@ % 3 == 0", "hash++ % 2",
+                                 "same++ % 2"};
+
+// The counter is written #, and nothing else changes it.
+constexpr std::array kLoops{
+    std::pair{"for (uint # = 0; # < shape.y; ++#) {", "}"},
+    std::pair{"for (uint # = 0; # < shape.y; ++#) { sums[id] += # ^ hash;", "}"},
+    std::pair{"for (uint # = shape.y; # < option; #++) { sums[id] ^= #;", "}"},
+    std::pair{"for (uint # = id % 3, end = 4; # < end; # += 1) {", "}"},
+    std::pair{
+        "for (size_t # = PLACE(0); # < 2 * get_global_size(0) + 5; # += get_global_size(0)) {",
+        "}"},
+    std::pair{"for (uchar # = id; # < 200; # += 67) {", "}"},
+    std::pair{"uint # = @ % 4;\nwhile (#-- > 0) {", "}"},
+    std::pair{"uint # = 0;\ndo { ++#;", "} while (# < 2 + (id & option));"},
+    std::pair{"uint #;\nfor (# = 0; # < 3; # = # + 1) {", "}\nhash += #;"},
 };
 
-constexpr Flaw before(const char* text) { return {text}; }
-constexpr Flaw inside(const char* text) { return {"", text}; }
-constexpr Flaw after(const char* text) { return {"", "", text}; }
-constexpr Flaw head(const char* text) { return {"", "", "", text}; }
+class Generator {
+ public:
+  Generator(std::uint64_t seed, bool sees_groups) : random_(seed), sees_groups_(sees_groups) {}
 
-constexpr std::array kFlaws{
-    inside("*own += carried++;"),
-    inside("*own += ++(carried);"),
-    inside("(shape).x += 3; *own += shape.x;"),
-    inside("shape.s0 = *own += shape.s0;"),
-    inside("BUMP(carried); *own += carried;"),
-    inside("bump(&carried); *own += carried;"),
-    inside("bump((uint*)&carried); *own += carried;"),
-    inside("{ float whole = 0; carried += fract(1.5f, &whole) * 2; *own += carried; }"),
-    inside("late = i; if (*own % 2) i += 1;"),
-    inside("stride += 1;"),
-    inside("count -= 500;"),
-    inside("*own += 1; own += 0;"),
-    inside("if (*own % 4 == 1) break;"),
-    inside("if (*own % 4 == 1) return;"),
-    inside("*own += own_id();"),
-    inside("*own += __builtin_amdgcn_workitem_id_x();"),
-    inside("barrier(CLK_GLOBAL_MEM_FENCE);"),
-    inside("(barrier)(CLK_GLOBAL_MEM_FENCE);"),
-    Flaw{"", "if (*own % 4 == 1) goto done;", "done:;"},
-    Flaw{"uint sums[1] = {0};", "*own += sums[0]++;"},
-    Flaw{"uint* alias = &carried;", "*own += ++*alias;"},
-    Flaw{"uint2 pair = 0;", "*own += pair[0]++;"},
-    before("*own += 1;"),
-    before("own[0] += 1;"),
-    before("carried = *own;"),
-    before("carried = 0[own];"),
-    before("atomic_inc(own);"),
-    before("if (*own != 0) return;"),
-    before("barrier(CLK_GLOBAL_MEM_FENCE);"),
-    before("for (uint j = ID; j < count; j += stride) *own = mixed(*own, j);"),
-    before("for (int twice = 0; twice < 2; twice += 1)\n{ *own += 1; }"),
-    after("*own = mixed(*own, 1);"),
-    head("for (uint i = ID; i < count && *own % 8 != 1; i += stride)"),
-    head("for (uint i = ID; i < (count -= 100); i += stride)"),
-    head("for (uint i = ID; i < count; i += stride + i)"),
-    head("for (uint i = ID; i < count; i += stride + *own % 5)"),
-    head("for (uint i = ID; i < count; i += stride++)"),
-    head("for (uint i = ID; i < count; i += stride, *own += 1)"),
-    head("for (uint i = ID + 1; i < count; i *= 2)"),
-    head("for (uint i = ID; i < count; i += stride * 1.3f)"),
-    head("for (float i = ID; i < count; i += stride)"),
-    head("for (uint i = ID + *own; i < count; i += stride)"),
-};
-
-std::string loop(Random& random, const Flaw& flaw) {
-  std::string text = flaw.head != nullptr ? flaw.head : kHeads[random.below(kHeads.size())];
-  text += std::string(" {\n") + kStatements[0] + '\n' + flaw.inside + '\n';
-  for (const char* statement : kStatements) {
-    if (random.one_in(2)) (text += statement) += '\n';
+  // The first loop has no way out, so that there is one to run in step.
+  std::string kernel() {
+    std::string text = kStart;
+    if (random_.one_in(2)) text += filled("if (" + one_of(kConditions) + ") return;\n");
+    text += loop(/*depth=*/1, /*may_leave=*/false);
+    return text + block(/*depth=*/0, /*is_in_loop=*/false, /*may_leave=*/true) + kEnd;
   }
-  return text + "}\n";
-}
 
-std::string kernel_with(std::uint64_t seed, const Flaw& flaw) {
-  Random random(seed);
-  std::string body = loop(random, flaw);
-  if (random.one_in(2)) {
-    body = "if (option & 1) {\n" + body + "} else if (ID % 5 != 0) {\n" + loop(random, {}) + "}\n";
+ private:
+  template <typename List>
+  std::string one_of(const List& list) {
+    return list[random_.below(list.size())];
   }
-  const char* exit = random.one_in(3) ? "if (ID % 7 == 3) return;\n" : "";
-  return kStart + (exit + (flaw.before + ('\n' + body))) + flaw.after + "}\n";
-}
+
+  std::string value() {
+    if (!counters_.empty() && random_.one_in(3)) return one_of(counters_);
+    return sees_groups_ && random_.one_in(4) ? one_of(kValuesOfGroups) : one_of(kValues);
+  }
+
+  std::string filled(const std::string& pattern, const std::string& counter = "") {
+    std::string text;
+    for (const char c : pattern)
+      text += c == '@' ? "(uint)" + value() : c == '#' ? counter : std::string(1, c);
+    return text + '\n';
+  }
+
+  std::string loop(unsigned depth, bool may_leave) {
+    const auto [head, tail] = kLoops[random_.below(kLoops.size())];
+    const std::string counter = 'i' + std::to_string(++loop_count_);
+    std::string text = filled(head, counter);
+    counters_.push_back(counter);
+    text += block(depth, /*is_in_loop=*/true, may_leave);
+    counters_.pop_back();
+    return text + filled(tail, counter);
+  }
+
+  std::string branch(unsigned depth, bool is_in_loop, bool may_leave) {
+    std::string text;
+    do {
+      text += filled((text.empty() ? "if (" : "else if (") + one_of(kConditions) + ") {");
+      text += block(depth, is_in_loop, may_leave) + "}\n";
+    } while (random_.one_in(4));
+    return random_.one_in(2) ? text
+                             : text + "else {\n" + block(depth, is_in_loop, may_leave) + "}\n";
+  }
+
+  std::string block(unsigned depth, bool is_in_loop, bool may_leave) {
+    constexpr unsigned kDeepest = 3;
+    std::string text;
+    for (std::size_t count = 2 + random_.below(3); count > 0; --count) {
+      if (depth < kDeepest && random_.one_in(3)) {
+        text += random_.one_in(2) ? loop(depth + 1, may_leave && random_.one_in(2))
+                                  : branch(depth + 1, is_in_loop, may_leave);
+      } else if (is_in_loop && random_.one_in(8)) {
+        const char* jump = may_leave ? random_.pick({"break", "continue", "return"}) : "continue";
+        text += filled("if (" + one_of(kConditions) + ") " + jump + ';');
+      } else {
+        text += filled(one_of(kStatements));
+      }
+    }
+    return text;
+  }
+
+  Random random_;
+  bool sees_groups_;
+  std::vector<std::string> counters_;
+  unsigned loop_count_ = 0;
+};
 
 }  // namespace
 
-std::string generated_grid_loop(std::uint64_t seed) { return kernel_with(seed, {}); }
-
-std::string generated_lookalike(std::uint64_t seed) {
-  return kernel_with(seed, kFlaws[seed % kFlaws.size()]);
+std::string generated_loops(std::uint64_t seed, bool sees_groups) {
+  return Generator(seed, sees_groups).kernel();
 }
-
-std::size_t count_of_flaws() { return kFlaws.size(); }
 
 }  // namespace ndfit::test

@@ -1,4 +1,4 @@
-// A generator of kernels with grid-stride loops, and of kernels that only look like those.
+// A generator of kernels with nested, divergent and early-leaving loops.
 #pragma once
 
 #include <cstdint>
@@ -6,14 +6,9 @@
 
 namespace ndfit::test {
 
-/// Both write `k(global uint* out, uint count, uint4 shape, int option)`. Each pass mixes its index
-/// into the work-item's own element of `out`, so any change in the order of its passes shows.
-std::string generated_grid_loop(std::uint64_t seed);
-
-/// It has one flaw that would make its passes compute something else if they ran one at a time.
-/// The flaws come up in turn.
-std::string generated_lookalike(std::uint64_t seed);
-
-std::size_t count_of_flaws();
+/// Writes `k(global uint* out, uint count, uint4 shape, int option, global uint* sums)`. Each
+/// work-item mixes all that it computes into its own element of `out`, so any change in its order
+/// shows. It also has an element of `sums`. One that `sees_groups` needs a given local size.
+std::string generated_loops(std::uint64_t seed, bool sees_groups);
 
 }  // namespace ndfit::test

@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(each_work_item_runs_once_in_every_form_at_any_offset) {
   Random random(16);
   for (const TwinForm form : kTwinForms) {
     const TwinRig rig(forcing(form));
-    const bool has_passes = form == TwinForm::passes;
+    const bool has_passes = is_in_step(form);
     const auto counting = rig.kernel(has_passes ? kCountsPasses : kCountsItems);
     int launches = 0;
     for (std::uint64_t i = 0; i < seed_count(12); ++i, ++launches) {

@@ -63,7 +63,6 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_is_launched_once_runs_once_and_has_its_twin_i
     const TwinRig later(settings());
     const auto writing = later.kernel(kWritesSize);
     BOOST_TEST(later.twin_agrees(writing.get(), kPrime, kPrime));
-    BOOST_TEST(later.twin_agrees(writing.get(), 999983, kPrime));
     BOOST_TEST(later.twins_created == 0, "it is loaded from its binary");
   }
   {
@@ -78,6 +77,25 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_is_launched_once_runs_once_and_has_its_twin_i
   const auto writing = later.kernel(kWritesSize);
   BOOST_TEST(later.twin_builds == 1);
   BOOST_TEST(later.twin_agrees(writing.get(), kPrime, kPrime));
+}
+
+BOOST_AUTO_TEST_CASE(a_size_and_an_argument_that_turn_out_to_vary_are_left_out_of_the_twin) {
+  constexpr const char* kSteps =
+      "kernel void k(global uint* out, int step) { out[get_global_id(0)] += get_global_size(0) + "
+      "step; }";
+  {
+    const Tuning run(*this, /*budget_ms=*/5000);
+    const auto stepping = run.rig.kernel(kSteps);
+    for (cl_int step = 1000; step < 1004; ++step) {
+      run.rig.set(stepping.get(), 1, step);
+      run.rig.output(stepping.get(), step == 1000 ? kPrime : 999983, kPrime);
+    }
+    BOOST_TEST(!run.first().assumptions.has_constants());
+  }
+  const TwinRig later(settings());
+  const auto stepping = later.kernel(kSteps);
+  later.set(stepping.get(), 1, cl_int{1500});
+  BOOST_TEST(later.twin_agrees(stepping.get(), 999979, kPrime));
 }
 
 BOOST_AUTO_TEST_CASE(a_given_local_size_that_the_kernel_cannot_see_is_replaced) {

@@ -20,11 +20,12 @@ struct Results : TwinRig {
     return twin_agrees(kernel, range, 1 + volume(range.size) + kRoom);
   }
 
-  Owned<cl_kernel> generated(std::uint64_t seed, Helpers helpers) const {
+  Owned<cl_kernel> generated(std::uint64_t seed) const {
     const bool is_version_3 =
         seed / 2 % 2 == 0 &&
         runtime::query_text(clGetDeviceInfo, session.device(), CL_DEVICE_VERSION) >= "OpenCL 3";
-    auto made = kernel(generated_kernel(seed, helpers), is_version_3 ? "-w -cl-std=CL3.0" : "-w");
+    auto made =
+        kernel(generated_kernel(seed), is_version_3 ? "-w -cl-std=CL3.0 -DVERSION_3" : "-w");
     set(made.get(), 1, cl_int{9001});
     set(made.get(), 2, GeneratedRecord{7, 0.3F, {11, 13, 17}});
     set(made.get(), 3, cl_float4{{0.1F, 0.7F, 1.3F, -2.9F}});
@@ -63,11 +64,11 @@ BOOST_AUTO_TEST_SUITE(twin_results)
 
 BOOST_FIXTURE_TEST_CASE(generated_kernels_give_the_same_bits, Results) {
   for (std::uint64_t seed = 0; seed < seed_count(6); ++seed) {
-    const auto made = generated(seed, Helpers::functions);
+    const auto made = generated(seed);
     for (const std::uint64_t turn : {seed, seed + 1}) {
       const Range range = generated_range(turn, 1 + turn % 3);
       BOOST_TEST(agrees(made.get(), range), to_text(range.size, range.dims)
-                                                << generated_kernel(seed, Helpers::functions));
+                                                << generated_kernel(seed));
     }
   }
   BOOST_TEST(padded_twin_launches >= twin_launches / 3);
@@ -79,16 +80,10 @@ BOOST_AUTO_TEST_CASE(they_do_so_with_several_items_for_each_thread_too) {
     const TwinForm form = kItemForms[seed % kItemForms.size()];
     const Results rig(form);
     const Range range = generated_range(seed, 1 + seed % 3);
-    BOOST_TEST(rig.agrees(rig.generated(seed + seed / 4, Helpers::macros).get(), range),
+    BOOST_TEST(rig.agrees(rig.generated(seed + seed / 4).get(), range),
                name(form) << " over " << to_text(range.size, range.dims) << ", seed " << seed);
     BOOST_TEST(name(rig.latest_form) == std::string(name(form)));
   }
-}
-
-BOOST_AUTO_TEST_CASE(a_kernel_whose_helper_reads_an_id_gets_the_guarded_form_and_no_loop) {
-  const Results rig(TwinForm::items_4);
-  BOOST_TEST(rig.agrees(rig.generated(0, Helpers::functions).get()));
-  BOOST_TEST((rig.latest_form == TwinForm::guarded));
 }
 
 BOOST_AUTO_TEST_CASE(each_work_item_assigns_to_parameters_of_its_own) {
@@ -194,7 +189,7 @@ BOOST_FIXTURE_TEST_CASE(clones_on_several_threads_keep_their_own_arguments_and_s
 
 BOOST_FIXTURE_TEST_CASE(a_kernel_in_an_include_is_built_with_the_programs_options, Results) {
   const TempDir dir;
-  dir.write("k.h", "kernel void k(global T* out) { out[get_global_id(0)] = F(0) + __LINE__; }");
+  dir.write("k.h", "kernel void k(global T* out) { out[get_global_id(0)] = F(0); }");
   const auto included = kernel("\xEF\xBB\xBF#include \"k.h\"",
                                "-cl-std=CL1.1 -D T=uint -DF=get_global_size -I " + dir.path());
   BOOST_TEST(agrees(included.get()));

@@ -11,9 +11,12 @@ using runtime::check;
 TwinRig* rig = nullptr;
 thread_local Extent latest_size{};
 
+std::string source_of(cl_program program) {
+  return runtime::query_text(rig->driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+}
+
 bool is_twin(cl_program program) {
-  const auto source = runtime::query_text(rig->driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
-  return source.rfind("/* Added by ndfit.", 0) == 0;
+  return source_of(program).find("/* Added by ndfit.") != std::string::npos;
 }
 
 TwinForm form_of(cl_kernel kernel) {
@@ -42,6 +45,7 @@ runtime::OpenCl spying_on(TwinRig& new_rig) {
   table.clBuildProgram = [](cl_program program, auto... rest) {
     if (!is_twin(program)) return rig->driver.clBuildProgram(program, rest...);
     ++rig->twin_builds;
+    rig->latest_source = source_of(program);
     cl_int code = rig->before_twin_build ? rig->before_twin_build() : CL_SUCCESS;
     if (code == CL_SUCCESS) code = rig->driver.clBuildProgram(program, rest...);
     if (rig->after_twin_build) rig->after_twin_build();
@@ -76,9 +80,10 @@ runtime::Settings with_twins(runtime::TwinUse use) {
   return settings;
 }
 
-runtime::Settings forcing(TwinForm form) {
+runtime::Settings forcing(TwinForm form, bool with_constants) {
   runtime::Settings settings = with_twins(runtime::TwinUse::always);
   settings.forced_form = form;
+  settings.forces_constants = with_constants;
   return settings;
 }
 

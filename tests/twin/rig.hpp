@@ -13,7 +13,7 @@ using runtime::Owned;
 runtime::Settings with_twins(runtime::TwinUse use);
 
 /// Every launch that may have a twin gets this form, or else the guarded one.
-runtime::Settings forcing(TwinForm form);
+runtime::Settings forcing(TwinForm form, bool with_constants = false);
 
 /// There can be one at a time.
 struct TwinRig {
@@ -52,6 +52,7 @@ struct TwinRig {
   std::atomic<int> twin_launches{0};
   std::atomic<int> padded_twin_launches{0};  ///< In the guarded form.
   std::atomic<TwinForm> latest_form{TwinForm::none};
+  std::string latest_source;  ///< Of a twin.
   std::function<void(const std::size_t* local)> before_any_launch;
   std::function<cl_int()> before_twin_build;
   std::function<void()> after_twin_build;

@@ -73,6 +73,8 @@ struct Driver {
   bool padded_groups_are_scalar = false;
   bool images_are_scalar = false;  ///< A kernel that uses one runs no faster in long rows.
   bool remainders_go_first = false;
+  /// Its compiler is known to accept `__builtin_assume`, and to make wider loads with it.
+  bool gains_from_alignment = false;
   /// Its compiler vectorizes along the dimension that is contiguous in memory.
   bool picks_inner_dim = false;
   /// On a CPU, it runs any code in whole vectors with idle lanes masked, as a GPU does.

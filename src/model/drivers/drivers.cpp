@@ -30,7 +30,8 @@ constexpr Driver nvidia() {
   Driver driver = gpu("nvidia", nvidia_rule);
   driver.max_kernel_items = 256;  // though it runs larger groups that a caller asks for
   driver.least_gain = std::optional(1.2);
-  driver.can_switch_profiling = true;                  // Seen on driver 580, in 0.1 to 8 us.
+  driver.gains_from_alignment = true;  // Measured: 1.1 to 2 times, in matrix products.
+  driver.can_switch_profiling = true;  // Seen on driver 580, in 0.1 to 8 us.
   driver.too_many_groups = TooManyGroups::is_refused;  // As its users report.
   driver.null_search_ns = nvidia_search_ns;
   driver.honours_offsets = true;

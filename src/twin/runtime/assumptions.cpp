@@ -62,11 +62,23 @@ std::uint64_t overlapping(const ArgumentList& arguments,
   return found;
 }
 
+// A driver aligns what it allocates for the largest of OpenCL C's types.
+bool are_aligned(std::uint64_t set, const ArgumentList& arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!has_parameter(set, i)) continue;
+    const Resource* memory = arguments[i].resource.get();
+    if (memory != nullptr && memory->place && memory->place->begin % kAssumedAlignment != 0)
+      return false;
+  }
+  return true;
+}
+
 Assumptions assumptions_for(const model::Safety& safety,
                             const std::vector<source::ArgumentAccess>& accesses,
                             const ArgumentList& arguments, const Range& range) {
-  return safety.may_assume &
-         Assumptions{~overlapping(arguments, accesses), ~std::uint64_t{0}, !is_set(range.offset)};
+  const std::uint64_t apart = safety.may_assume.restricted & ~overlapping(arguments, accesses);
+  return safety.may_assume & Assumptions{apart, ~std::uint64_t{0}, !is_set(range.offset),
+                                         are_aligned(apart, arguments)};
 }
 
 void SteadyFacts::add(const Assumptions& now, const ArgumentList& arguments, const Range& range,
@@ -82,7 +94,7 @@ void SteadyFacts::add(const Assumptions& now, const ArgumentList& arguments, con
   const Assumptions before = assumptions_;
   assumptions_ = before & now &
                  Assumptions{now.restricted, with_values(before.constant, constants_, arguments),
-                             is_same_range};
+                             is_same_range, now.are_aligned};
   if (assumptions_.without_restrict() != before.without_restrict() &&
       ++changes_of_constants_ > kMostChangesOfConstants) {
     assumptions_ = assumptions_.without_constants();

@@ -18,6 +18,10 @@ std::uint64_t with_values(std::uint64_t set, const twin::Constants& values,
 std::uint64_t overlapping(const ArgumentList& arguments,
                           const std::vector<source::ArgumentAccess>& accesses);
 
+/// Whether the buffer of each parameter in `set` starts at a multiple of kAssumedAlignment. One
+/// whose place is not known is left to `overlapping`, which refuses it.
+bool are_aligned(std::uint64_t set, const ArgumentList& arguments);
+
 /// All that a twin could assume for this one launch.
 Assumptions assumptions_for(const model::Safety& safety,
                             const std::vector<source::ArgumentAccess>& accesses,
