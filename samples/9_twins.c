@@ -1,89 +1,73 @@
-/* A kernel that reads its size can be neither split nor padded. This writes its twin by hand. */
+/* Two twins of a matrix product, written by hand: a specialised one, and one that runs in step. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lesson.h"
 
-enum {
-  kPrime = 1194877,
-  kLocal = 256,
-  kPadded = (kPrime + kLocal - 1) / kLocal * kLocal,
-  kLaunches = 2
-};
+enum { kSide = 512, kElements = kSide * kSide, kLanes = 8, kLaunches = 3 };
 
-/* It reverses an array, and takes the array's length from the range. */
+/* If c overlapped a or b, each pass would have to store its sum. So the compiler stores it. */
 static const char* const kAsWritten =
-    "kernel void k(global const float* in, global float* out) {"
-    "  out[get_global_id(0)] = in[get_global_size(0) - 1 - get_global_id(0)];"
+    "kernel void k(global const float* a, global const float* b, global float* c, int n) {"
+    "  const int x = get_global_id(0), y = get_global_id(1);"
+    "  for (int i = 0; i < n; ++i) c[y * n + x] += a[y * n + i] * b[i * n + x];"
     "}";
 
-/* The same statement, under a macro that gives it the true size. A wrapper skips the padding. */
-static const char* const kTwin =
-    "#define get_global_size(d) true_size\n"
-    "void original(global const float* in, global float* out, size_t true_size) {"
-    "  out[get_global_id(0)] = in[get_global_size(0) - 1 - get_global_id(0)];"
-    "}"
-    "kernel void k(global const float* in, global float* out, int true_size) {"
-    "  if (get_group_id(0) + 1 < get_num_groups(0) || get_global_id(0) < true_size)"
-    "    original(in, out, true_size);"
+/* The same body. The compiler is told that nothing overlaps, and what n is. */
+static const char* const kSpecialised =
+    "kernel void k(global const float* restrict a, global const float* restrict b,"
+    "              global float* restrict c, int given_n) {"
+    "  const int n = 512, x = get_global_id(0), y = get_global_id(1);"
+    "  for (int i = 0; i < n; ++i) c[y * n + x] += a[y * n + i] * b[i * n + x];"
     "}";
 
-static int wrong_elements(struct Lesson lesson, struct Launch launch) {
-  /* The buffers hold the padding too, so that a wrong launch does no harm. */
-  cl_mem in = make_floats(lesson, kPadded);
-  cl_mem out = make_floats(lesson, kPadded);
-  set_buffer(launch.kernel, 0, in);
-  set_buffer(launch.kernel, 1, out);
-  enqueue(lesson, launch);
-
-  float* values = read_floats(lesson, out, kPadded);
-  int count = 0;
-  for (int i = 0; i < kPadded; ++i) {
-    count += values[i] != (float)((i < kPrime ? kPrime - 1 - i : i) % 100);
-  }
-  free(values);
-  check(clReleaseMemObject(in));
-  check(clReleaseMemObject(out));
-  return count;
-}
-
-static void time_both(struct Lesson lesson, const struct Launch* launches, double* ms) {
-  cl_mem in = make_floats(lesson, kPrime);
-  cl_mem out = make_floats(lesson, kPrime);
-  for (int i = 0; i < kLaunches; ++i) {
-    set_buffer(launches[i].kernel, 0, in);
-    set_buffer(launches[i].kernel, 1, out);
-  }
-  race(lesson, launches, kLaunches, ms);
-  check(clReleaseMemObject(in));
-  check(clReleaseMemObject(out));
-}
+/* One thread runs eight work-items, and the loop over them lies inside the kernel's own. */
+static const char* const kInStep =
+    "kernel void k(global const float* restrict a, global const float* restrict b,"
+    "              global float* restrict c, int given_n) {"
+    "  const int n = 512, x = get_global_id(0), y = 8 * get_global_id(1);"
+    "  float sums[8];"
+    "  for (int lane = 0; lane < 8; ++lane) sums[lane] = c[(y + lane) * n + x];"
+    "  for (int i = 0; i < n; ++i)"
+    "    for (int lane = 0; lane < 8; ++lane) sums[lane] += a[(y + lane) * n + i] * b[i * n + x];"
+    "  for (int lane = 0; lane < 8; ++lane) c[(y + lane) * n + x] = sums[lane];"
+    "}";
 
 int main(void) {
   const struct Lesson lesson = open_lesson();
-  cl_kernel as_written = build_kernel(lesson, kAsWritten);
-  cl_kernel twin = build_kernel(lesson, kTwin);
-  set_int(twin, 2, kPrime);
-  const struct Launch launches[kLaunches] = {{clEnqueueNDRangeKernel, as_written, {kPrime}, {0}},
-                                             {clEnqueueNDRangeKernel, twin, {kPadded}, {kLocal}}};
-  const struct Launch padded = {clEnqueueNDRangeKernel, as_written, {kPadded}, {kLocal}};
-
-  expect(wrong_elements(lesson, launches[0]) == 0, "the launch as written to be right");
-  expect(wrong_elements(lesson, launches[1]) == 0, "the twin to be right");
-  const int damage = wrong_elements(lesson, padded);
-  expect(damage > 0, "padding alone to change the result");
+  const char* const names[kLaunches] = {"as written", "specialised", "specialised, in step"};
+  const struct Launch launches[kLaunches] = {
+      {clEnqueueNDRangeKernel, build_kernel(lesson, kAsWritten), {kSide, kSide}, {32, 4}},
+      {clEnqueueNDRangeKernel, build_kernel(lesson, kSpecialised), {kSide, kSide}, {32, 4}},
+      {clEnqueueNDRangeKernel, build_kernel(lesson, kInStep), {kSide, kSide / kLanes}, {32, 4}}};
+  cl_mem a = make_floats(lesson, kElements);
+  cl_mem b = make_floats(lesson, kElements);
+  cl_mem products[kLaunches];
+  float* values[kLaunches];
+  for (int i = 0; i < kLaunches; ++i) {
+    products[i] = make_floats(lesson, kElements);
+    set_buffer(launches[i].kernel, 0, a);
+    set_buffer(launches[i].kernel, 1, b);
+    set_buffer(launches[i].kernel, 2, products[i]);
+    set_int(launches[i].kernel, 3, kSide);
+    enqueue(lesson, launches[i]);
+    values[i] = read_floats(lesson, products[i], kElements);
+    expect(memcmp((const char*)values[i], (const char*)values[0], kElements * sizeof(float)) == 0,
+           "each twin to give the same bytes");
+  }
 
   double ms[kLaunches];
-  time_both(lesson, launches, ms);
-  printf("Reversing %d elements:\n\n", kPrime);
-  printf("as written, with NULL  %8.3f ms   right\n", ms[0]);
-  printf("as written, padded                   %d elements wrong\n", damage);
-  printf("its twin, padded       %8.3f ms   right\n", ms[1]);
-  printf("\nOn this device the twin has %.1f times the speed of the launch as written.\n",
-         ms[0] / ms[1]);
-
-  release_kernel(as_written);
-  release_kernel(twin);
+  race(lesson, launches, kLaunches, ms);
+  printf("A product of two %dx%d matrices, with the same bytes each time:\n\n", kSide, kSide);
+  for (int i = 0; i < kLaunches; ++i) {
+    printf("%-22s %8.3f ms   %4.1f times the speed\n", names[i], ms[i], ms[0] / ms[i]);
+    free(values[i]);
+    check(clReleaseMemObject(products[i]));
+    release_kernel(launches[i].kernel);
+  }
+  check(clReleaseMemObject(a));
+  check(clReleaseMemObject(b));
   close_lesson(lesson);
   return 0;
 }

@@ -24,6 +24,10 @@ class WatchedRunner final : public tuning::Runner {
   bool has_expected_output(tuning::Compare which) override {
     return runner_.has_expected_output(which);
   }
+  bool rounds_differently(const LaunchPlan& plan) override {
+    const Watchdog watchdog(timeout_s_);
+    return runner_.rounds_differently(plan);
+  }
   std::optional<double> run_ms(const LaunchPlan& plan) override {
     const Watchdog watchdog(timeout_s_);
     return runner_.run_ms(plan);

@@ -48,6 +48,13 @@ bool shares_all_memory(const runtime::OpenCl& cl, cl_command_queue queue) {
   return (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
 }
 
+// Whether only the program's own data can show that a candidate rounds differently.
+bool needs_varied_output(const runtime::KernelRecord& kernel) {
+  const model::Safety& safety = kernel.facts.safety;
+  return safety.has_relaxed_maths ||
+         (kernel.twins && safety.twin_may_round_differently && safety.harmless_floats == 0);
+}
+
 bool is_stored_already(const runtime::KernelRecord& kernel, const planner::Request& request,
                        const planner::Integers& integers) {
   const planner::Match match = kernel.tuned.match(request.range, request.options.local, &integers);
@@ -182,7 +189,7 @@ void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result
       revise(launch, rehearsal, *result);
       if (purpose == Purpose::recheck) recheck(launch, rehearsal, *result);
       save(launch, *result);
-    } else if (launch.request.kernel.safety.has_relaxed_maths && !rehearsal.has_varied_output()) {
+    } else if (needs_varied_output(*launch.found.record) && !rehearsal.has_varied_output()) {
       throw tuning::Obstructed(Obstacle::uniform_output);
     } else if (!extend_a_result(launch, rehearsal)) {
       search(launch, rehearsal, elapsed_ms());

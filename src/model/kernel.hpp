@@ -70,6 +70,10 @@ struct Safety {
   /// A twin of this form computes the same as the kernel, and so does one of any form before it.
   TwinForm last_twin_form = TwinForm::none;
   Assumptions may_assume{};  ///< What a twin may assume, wherever that holds.
+  bool twin_may_round_differently = false;
+  /// The parameters that point to floats, if any values there are safe: they decide no branch, loop
+  /// or address.
+  std::uint64_t harmless_floats = 0;
 
   /// False only if a launch is proven to touch nothing but the memory in its arguments: it reaches
   /// no printf, and its program has no variable that outlives a launch and can change.
@@ -93,6 +97,8 @@ struct Safety {
             /*private_bytes=*/std::size_t{0},
             /*last_twin_form=*/TwinForm::none,
             /*may_assume=*/{},
+            /*twin_may_round_differently=*/false,
+            /*harmless_floats=*/0,
             /*has_side_effects=*/verdict == Verdict::unknown,
             /*has_relaxed_maths=*/verdict == Verdict::unknown};
   }

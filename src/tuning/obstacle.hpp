@@ -35,8 +35,8 @@ constexpr const char* describe(Obstacle obstacle) {
       return "the driver can compile no new shape once a process ignores SIGCHLD or changes its "
              "user";
     case Obstacle::uniform_output:
-      return "with relaxed maths another shape may round differently, and its output is too "
-             "uniform to show that";
+      return "another shape or a twin may round differently, and its output is too uniform to show "
+             "that";
     case Obstacle::budget_spent: return "the kernel's budget was spent on its other launches";
     case Obstacle::refused: break;
   }

@@ -1,5 +1,7 @@
 #include "tuning/rehearsal.hpp"
 
+#include <random>
+
 #include "planner/planner.hpp"
 #include "tuning/obstacle.hpp"
 
@@ -29,12 +31,25 @@ Owned<cl_kernel> kernel_beside(const OpenCl& cl, cl_kernel kernel, const std::st
   }
 }
 
+// Each word is a float between 1 and 2 of either sign, and any two make a double of modest size.
+Owned<cl_mem> random_floats_like(const OpenCl& cl, cl_mem buffer) {
+  const auto bytes = query<std::size_t>(cl.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
+  std::vector<std::uint32_t> words(ceil_div(bytes, sizeof(std::uint32_t)));
+  std::mt19937 random(static_cast<std::uint32_t>(std::hash<cl_mem>()(buffer)));
+  for (std::uint32_t& word : words) word = 0x3F800000U | (random() & 0x807FFFFFU);
+  return create(cl.clReleaseMemObject, cl.clCreateBuffer,
+                query<cl_context>(cl.clGetMemObjectInfo, buffer, CL_MEM_CONTEXT),
+                CL_MEM_COPY_HOST_PTR, bytes, words.data());
+}
+
 }  // namespace
 
 Rehearsal::Rehearsal(runtime::Launcher& launcher, std::shared_ptr<runtime::KernelRecord> record,
                      cl_command_queue queue, cl_kernel kernel,
                      const runtime::ArgumentList& arguments, const planner::Request& request)
     : launcher_(launcher),
+      request_(request),
+      originals_(arguments),
       as_written_(planner::plain(request)),
       queue_(queue_beside(cl_, queue)),
       copies_(cl_, queue_.get(), arguments, record->accesses),
@@ -66,6 +81,26 @@ bool Rehearsal::repeats_itself() {
     repeats_ = has_expected_output(Compare::every_byte);
   }
   return *repeats_;
+}
+
+bool Rehearsal::rounds_differently(const LaunchPlan& plan) try {
+  const model::Safety& safety = request_.kernel.safety;
+  if (!safety.twin_may_round_differently || safety.harmless_floats == 0) return false;
+  std::map<cl_mem, Owned<cl_mem>> buffers;
+  runtime::ArgumentList arguments = originals_;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    cl_mem original = arguments[i].memory();
+    if (original == nullptr || !has_parameter(safety.harmless_floats, i)) continue;
+    if (buffers.count(original) == 0) buffers[original] = random_floats_like(cl_, original);
+    cl_mem buffer = buffers[original].get();
+    arguments[i] =
+        runtime::Argument::of(sizeof(cl_mem), static_cast<const void*>(&buffer),
+                              std::make_shared<runtime::Resource>(runtime::Resource::Kind::memory));
+  }
+  Rehearsal other(launcher_, found_.record, queue_.get(), kernel_.get(), arguments, request_);
+  return other.run_ms(plan) && !other.has_expected_output(Compare::every_byte);
+} catch (const std::exception&) {
+  return false;  // There is no room for a second set of buffers.
 }
 
 // Each run starts from the same data. A second run on the first one's output is one that the

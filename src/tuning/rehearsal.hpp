@@ -20,6 +20,7 @@ class Rehearsal final : public Runner {
   bool repeats_itself() override;
   std::optional<double> run_ms(const LaunchPlan& plan) override;
   bool has_expected_output(Compare which) override { return copies_.have_expected_output(which); }
+  bool rounds_differently(const LaunchPlan& plan) override;
 
   bool has_varied_output() const { return copies_.expect_varied_output(); }
 
@@ -28,6 +29,8 @@ class Rehearsal final : public Runner {
 
   runtime::Launcher& launcher_;
   const runtime::OpenCl& cl_ = launcher_.table();
+  const planner::Request request_;
+  const runtime::ArgumentList originals_;
   const LaunchPlan as_written_;
   runtime::Owned<cl_command_queue> queue_;
   Copies copies_;

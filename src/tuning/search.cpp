@@ -319,7 +319,9 @@ class Search {
 
   bool keeps_every_byte(Trial& trial) {
     if (!runner_.repeats_itself()) return true;
-    if (runner_.run_ms(trial.plan) && runner_.has_expected_output(Compare::every_byte)) return true;
+    if (runner_.run_ms(trial.plan) && runner_.has_expected_output(Compare::every_byte) &&
+        !(trial.plan.on_twin() && runner_.rounds_differently(trial.plan)))
+      return true;
     trial.result = Result::other_bytes;
     return false;
   }

@@ -27,6 +27,10 @@ class Runner {
 
   /// Whether the latest run gave the bytes of the launch as written.
   virtual bool has_expected_output(Compare which) = 0;
+
+  /// Whether the plan gives other bytes than the launch as written on random floats. False if that
+  /// cannot be tried.
+  virtual bool rounds_differently(const LaunchPlan& plan) = 0;
 };
 
 struct Trial {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "source/parse/queries.hpp"
+#include "twin/floats.hpp"
 #include "twin/lines.hpp"
 #include "twin/steps.hpp"
 
@@ -18,6 +19,9 @@ constexpr std::string_view kVaryWithPlace = "__LINE__ __COUNTER__ __func__ __FUN
 
 // The loops of a larger kernel are not taken apart.
 constexpr std::size_t kMaxNodesInStep = 20000;
+
+// Each kernel walks its helpers anew, so this keeps the time of a scan in proportion to its source.
+constexpr std::size_t kMostFollowedHelpers = 16;
 
 // Whether a twin that is written from one tree is right for the other. A typedef may differ, as
 // long as it stays the same kind of type.
@@ -72,6 +76,7 @@ class Judge {
     if (!allow(TwinForm::copy, obstacle_to_copy(kernel, scan))) return;
     const Tree& tree = *kernel.definitions[0][0];
     scan.safety.may_assume = assumptions_for(tree, scan);
+    note_floats(tree, scan.safety);
     for (const Node* parameter : parameters_of(tree))
       scan.parameter_names.emplace_back(parameter->token().text);
     if (!allow(TwinForm::guarded, obstacle_to_other_groups(tree, scan))) return;
@@ -106,11 +111,7 @@ class Judge {
 
   // What keeps a function's tokens from meaning the same again at the end of the program.
   Obstacle obstacle_to_printing(const Function& function) const {
-    const auto seen = has_one_text_.find(&function);
-    if (seen == has_one_text_.end() || !seen->second || function.is_overloadable ||
-        function.definitions.empty()) {
-      return unit_.finding(Cause::varying_text, function.name);
-    }
+    if (!has_one_text(function)) return unit_.finding(Cause::varying_text, function.name);
     const Tree& tree = *function.definitions[0][0];
     for (const Token& token : tree.root().tokens()) {
       if (token.is_pasted()) return unit_.finding(Cause::pasting, token);
@@ -232,6 +233,47 @@ class Judge {
     }
     all.are_aligned = all.restricted != 0;
     return all;
+  }
+
+  void note_floats(const Tree& kernel, model::Safety& safety) const {
+    std::vector<const Tree*> reached{&kernel};
+    bool are_apart = true;
+    const auto definition_of = [&](const Token& name) -> const Tree* {
+      const Function* callee = program_.find_function(name.symbol);
+      if (callee == nullptr) return nullptr;
+      const bool is_known = has_one_text(*callee) && reached.size() < kMostFollowedHelpers;
+      are_apart = are_apart && is_known;
+      const Tree* tree = is_known ? callee->definitions[0][0] : nullptr;
+      if (is_known && std::find(reached.begin(), reached.end(), tree) == reached.end())
+        reached.push_back(tree);
+      return tree;
+    };
+    bool multiplies = false;
+    for (std::size_t i = 0; i < reached.size() && are_apart; ++i) {
+      multiplies = multiplies || multiplies_floats(*reached[i]);
+      if (!keeps_floats_apart(*reached[i], unit_, definition_of)) are_apart = false;
+    }
+    safety.twin_may_round_differently = multiplies || (!are_apart && calls_a_helper(kernel));
+    const std::vector<const Node*> parameters = parameters_of(kernel);
+    for (std::size_t i = 0; are_apart && i < std::min(parameters.size(), kMaxFollowedParameters);
+         ++i) {
+      const Type& type = *parameters[i]->type;
+      if (type.is_address() && leads_to_floats(type))
+        safety.harmless_floats |= std::uint64_t{1} << i;
+    }
+  }
+
+  bool calls_a_helper(const Tree& tree) const {
+    return std::any_of(tree.nodes.begin(), tree.nodes.end(), [&](const Node& node) {
+      return node.is(Syntax::function_name) &&
+             program_.find_function(node.token().symbol) != nullptr;
+    });
+  }
+
+  bool has_one_text(const Function& function) const {
+    const auto seen = has_one_text_.find(&function);
+    return seen != has_one_text_.end() && seen->second && !function.is_overloadable &&
+           !function.definitions.empty();
   }
 
   const TranslationUnit& unit_;

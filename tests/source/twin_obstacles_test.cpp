@@ -146,6 +146,34 @@ BOOST_AUTO_TEST_CASE(a_written_buffer_is_never_restricted_where_work_items_may_m
   BOOST_TEST(!assumed("", "-cl-fast-relaxed-math").any());
 }
 
+BOOST_AUTO_TEST_CASE(random_floats_are_safe_only_where_they_flow_into_nothing_but_floats) {
+  const auto are_harmless = [](const std::string& body) {
+    const source::KernelScan k = scan_k(
+        "float twice(float x) { return 2 * x; } int whole(float x) { return x; } float at(global "
+        "float* p, int i) { return p[i]; }"
+        "kernel void k(global float* f, global int* n) { int i = n[0]; " +
+        body + '}');
+    BOOST_TEST(k.safety.allows(TwinForm::copy), body);
+    return k.safety.harmless_floats == 1;
+  };
+  for (const char* body : {"f[i] += 2 * f[i + 1] / sqrt(f[0] + i);",
+                           "float4 v = vload4(i, f); vstore4(-v.yxzw, 0, f + 4);",
+                           "for (; i < 3; ++i) f[i] = i > 1 ? twice(f[0]) : at(f, i);",
+                           "float row[2] = {f[0], 1}; *f = row[i];"}) {
+    BOOST_TEST(are_harmless(body), body);
+  }
+  for (const char* body :
+       {"i = f[0];", "n[1] = (int)f[0];", "f[0] = f[as_int(f[1])];", "f[ilogb(f[1])] = 0;",
+        "f += ilogb(f[1]);", "f[0] = *(f + ilogb(f[1]));", "while (f[0] > 1) f[0] /= 2;",
+        "if (sqrt(f[0]) > 1) ++i;", "f[0] = f[1] ? i++ : 0;", "f[0] = sqrt(f[1]) && i++;",
+        "f[0] = whole(f[1]);", "f[0] = at(f, f[1]);", "f[0] = frexp(f[1], &i);",
+        "i = *(global int*)f;", "*(global float*)n = f[0];",
+        "union { float x; int y; } u; u.x = f[0];", "int row[1] = {f[0]};",
+        "f[0] = vload2(ilogb(f[0]), f).x;", "atomic_xchg(n, f[0]);"}) {
+    BOOST_TEST(!are_harmless(body), body);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

@@ -27,6 +27,7 @@ struct PretendRunner : tuning::Runner {
     return ms;
   }
   bool has_expected_output(Compare which) override { return is_right(latest, which); }
+  bool rounds_differently(const LaunchPlan& /*plan*/) override { return hides_other_rounding; }
 
   tuning::Outcome search(std::size_t most_trials = kNoLimit) {
     return tuning::search(
@@ -41,6 +42,7 @@ struct PretendRunner : tuning::Runner {
   std::function<bool(const LaunchPlan&)> is_accepted = [](const LaunchPlan&) { return true; };
   std::function<bool(const LaunchPlan&, Compare)> is_right = [](auto&, auto) { return true; };
   bool is_repeatable = true;
+  bool hides_other_rounding = false;
   LaunchPlan latest;
   double longest_run_ms = 0;
   Random random{1};
@@ -105,10 +107,12 @@ BOOST_AUTO_TEST_CASE(a_slow_shape_of_a_long_launch_is_tried_only_on_a_slice) {
   BOOST_TEST(longest_run_ms < 0.3 * 100000);
 }
 
-BOOST_AUTO_TEST_CASE(a_twin_takes_part_only_if_the_launch_repeats_itself) {
+BOOST_AUTO_TEST_CASE(a_twin_takes_part_only_if_it_rounds_alike_and_the_launch_repeats_itself) {
   kernel.safety.last_twin_form = TwinForm::tiles;
   true_ms = twins_win;
   BOOST_TEST(search().best_twin.has_value());
+  hides_other_rounding = true;
+  BOOST_TEST(!search().best_twin.has_value());
   is_repeatable = false;
   for (const tuning::Trial& trial : search().trials) BOOST_TEST(!trial.plan.on_twin());
 }

@@ -131,7 +131,7 @@ BOOST_FIXTURE_TEST_CASE(a_damaged_or_foreign_binary_is_never_run, Stored) {
   // Stores the binary of the twin for this many passes, and returns its file.
   const auto store_binary = [&](cl_int passes) {
     fs::remove_all(dir / "twins");
-    const TwinRig rig(settings);
+    TwinRig rig(settings);
     const auto kernel = rig.kernel(kSums);
     for (cl_uint i = 0; i < 2; ++i) rig.set(kernel.get(), i, cl_mem{});
     rig.set(kernel.get(), 2, passes);

@@ -115,6 +115,27 @@ BOOST_AUTO_TEST_CASE(a_given_local_size_that_the_kernel_cannot_see_is_replaced) 
   BOOST_TEST(ledger->rows[0].plan.local[0] > 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_difference_that_zeros_hide_shows_on_random_floats) {
+  TwinRig rig;
+  const auto scaling =
+      rig.kernel("kernel void k(global float* x, float a) { x[get_global_id(0)] *= a; }");
+  const auto zeros = rig.zeros(4096);
+  rig.set(scaling.get(), 0, zeros.get());
+  rig.set(scaling.get(), 1, 3.0F);
+  const auto found = rig.layer.kernels.find(rig.session.queue(), scaling.get());
+  const planner::Request request{*found.record->device, found.record->facts, 4096};
+  runtime::Launcher launcher(rig.driver);
+  tuning::Rehearsal rehearsal(launcher, found.record, rig.session.queue(), scaling.get(),
+                              found.arguments->copy(), request);
+  const LaunchPlan right = planner::plan_for(request, {{64, 1, 1}, TwinForm::guarded}).value();
+  LaunchPlan wrong = right;
+  wrong.range.size[0] -= 1;
+  BOOST_TEST(
+      (rehearsal.run_ms(wrong) && rehearsal.has_expected_output(tuning::Compare::every_byte)));
+  BOOST_TEST(rehearsal.rounds_differently(wrong));
+  BOOST_TEST(!rehearsal.rounds_differently(right));
+}
+
 BOOST_AUTO_TEST_CASE(copies_overlap_as_the_originals_do_and_leave_them_alone) {
   const TwinRig rig(settings());
   constexpr std::size_t kCount = 4096;
