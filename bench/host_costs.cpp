@@ -44,25 +44,46 @@ double heap_mib() {
   return static_cast<double>(heap.uordblks + heap.hblkhd) / (1 << 20);
 }
 
+constexpr cl_uint kBuffers = 3;
+constexpr cl_uint kArguments = 7;
+
+// It assumes all that it can, but that the first integer is constant.
+void store_a_twin(const Rig& rig, const runtime::Settings& settings, const Range& range) {
+  OwnLayer own(rig, settings, /*ledger=*/nullptr);
+  const auto kernel = own.kernel();
+  const auto record = own.layer.kernels.find(rig.session.queue(), kernel.get()).record;
+  planner::TunedShape result{range};
+  result.twin = {{64, 1, 1}, TwinForm::guarded, record->facts.safety.may_assume};
+  result.twin->assumptions.constant &= ~(std::uint64_t{1} << kBuffers);
+  result.constants.resize(kArguments);
+  store::Results(settings.store_folder).save({record->store_key, result});
+}
+
 // The twin's arguments are really set, so the driver's time for that counts as ndfit's.
 void measure_twins_host_time(const Rig& rig) {
-  runtime::Settings settings;
-  settings.twins = runtime::TwinUse::always;
+  runtime::Settings settings = runtime::Settings::from_environment();
+  settings.store_folder /= "host-time";
+  const Range range = sizes_for(1, false).front();
+  store_a_twin(rig, settings, range);
   OwnLayer own(rig, settings, /*ledger=*/nullptr);
   layer::Layer& layer = own.layer;
   const runtime::OpenCl& cl = own.cl;
   const auto kernel = own.kernel();
 
-  constexpr cl_uint kBuffers = 3;
-  constexpr cl_uint kArguments = 7;
   cl_int number = 0;
   const auto set_number = [&](const runtime::OpenCl& table, cl_uint index) {
     runtime::check(table.clSetKernelArg(kernel.get(), index, sizeof number, &++number));
   };
-  for (cl_uint i = 0; i < kBuffers; ++i)
-    cl.clSetKernelArg(kernel.get(), i, sizeof(cl_mem), nullptr);
-  for (cl_uint i = kBuffers; i < kArguments; ++i) set_number(cl, i);
-  const Range range = sizes_for(1, false).front();
+  std::vector<host::Owned<cl_mem>> buffers;
+  for (cl_uint i = 0; i < kArguments; ++i) {
+    if (i >= kBuffers) {
+      runtime::check(cl.clSetKernelArg(kernel.get(), i, sizeof number, &number));
+      continue;
+    }
+    buffers.push_back(runtime::create(cl.clReleaseMemObject, cl.clCreateBuffer, rig.session.context(), CL_MEM_READ_WRITE, 64, nullptr));
+    cl_mem buffer = buffers.back().get();
+    runtime::check(cl.clSetKernelArg(kernel.get(), i, sizeof(cl_mem), static_cast<const void*>(&buffer)));
+  }
   const auto launch = [&] { enqueue(layer.engine, rig, kernel.get(), range); };
 
   constexpr int kCalls = 2000;
@@ -83,7 +104,7 @@ void measure_twins_host_time(const Rig& rig) {
   const auto report = [](const char* what, double batch_ms) {
     fmt::print("  {:28}{:7.0f} ns\n", what, batch_ms * 1e6 / kCalls);
   };
-  report("on a twin", ms[2].quiet_ms);
+  report("on a specialised twin", ms[2].quiet_ms);
   report("the same, one new argument", ms[3].quiet_ms - ms[1].quiet_ms);
   fmt::print("Host time added to clSetKernelArg\n");
   report("by the layer", ms[1].quiet_ms - ms[0].quiet_ms);
