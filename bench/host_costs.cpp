@@ -80,9 +80,11 @@ void measure_twins_host_time(const Rig& rig) {
       runtime::check(cl.clSetKernelArg(kernel.get(), i, sizeof number, &number));
       continue;
     }
-    buffers.push_back(runtime::create(cl.clReleaseMemObject, cl.clCreateBuffer, rig.session.context(), CL_MEM_READ_WRITE, 64, nullptr));
+    buffers.push_back(runtime::create(cl.clReleaseMemObject, cl.clCreateBuffer,
+                                      rig.session.context(), CL_MEM_READ_WRITE, 64, nullptr));
     cl_mem buffer = buffers.back().get();
-    runtime::check(cl.clSetKernelArg(kernel.get(), i, sizeof(cl_mem), static_cast<const void*>(&buffer)));
+    runtime::check(
+        cl.clSetKernelArg(kernel.get(), i, sizeof(cl_mem), static_cast<const void*>(&buffer)));
   }
   const auto launch = [&] { enqueue(layer.engine, rig, kernel.get(), range); };
 

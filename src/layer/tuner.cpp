@@ -38,6 +38,10 @@ constexpr std::size_t kMostStoredForAKernel = 128;
 // fast where the driver's own shape leaves lanes idle, so that a short run can cure that for good.
 constexpr double kCliffFactor = 2;
 
+// Twins that do not repay their loading are still stored while all of them cost less than this
+// share of the program's own time so far. A longer run of it gains by them.
+constexpr double kUnseenShareOfRun = 0.01;
+
 // A result is saved only when its launches double, so the run may make this many times as many.
 constexpr double kMostFurtherLaunches = 2;
 
@@ -179,6 +183,7 @@ void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result
   const auto no_new_callbacks = hazards.hold_back_callbacks();
   if (!obstacle && !hazards.wait_for_what_precedes(launch.call)) obstacle = Obstacle::may_deadlock;
 
+  own_time_ms_ = elapsed_ms_() - rehearsals_ms_;
   const auto elapsed_ms = tuning::started_clock();
   try {
     if (obstacle) throw tuning::Obstructed(*obstacle);
@@ -202,6 +207,7 @@ void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result
     }
   }
   (result != nullptr ? launch.kernel.rechecks_ms : launch.kernel.searches_ms) += elapsed_ms();
+  rehearsals_ms_ += elapsed_ms();
 }
 
 std::optional<Obstacle> Tuner::obstacle_to(const Launch& launch) const {
@@ -302,6 +308,26 @@ void Tuner::search(const Launch& launch, tuning::Rehearsal& rehearsal, double sp
   save(launch, result);
 }
 
+bool Tuner::is_worth_loading(const Launch& launch, SearchResult& result) {
+  const tuning::Outcome& outcome = result.outcome;
+  const double twin_ms = outcome.best().timing.median_ms;
+  const double own_ms = outcome.best_own.timing.median_ms;
+  const planner::Request& request = launch.request;
+  if (own_ms >= kCliffFactor * twin_ms && !is_set(request.options.local) &&
+      planner::Cliffs(request.device, request.kernel, outcome.as_written().plan).has_idle_lanes()) {
+    return true;
+  }
+  if (!result.twin_load_ms) return false;
+  const double saved_ms = static_cast<double>(result.launches) * (own_ms - twin_ms);
+  const double unpaid_ms = std::max(*result.twin_load_ms - kMostFurtherLaunches * saved_ms, 0.0);
+  const double others_ms = unpaid_ms_ - result.unpaid_ms;
+  const bool is_unseen = others_ms + unpaid_ms <= kUnseenShareOfRun * own_time_ms_;
+  if (unpaid_ms > 0 && !is_unseen) return false;
+  result.unpaid_ms = unpaid_ms;
+  unpaid_ms_ = others_ms + unpaid_ms;
+  return true;
+}
+
 // It is written at once, so that an interrupted run keeps all that it has finished.
 void Tuner::save(const Launch& launch, SearchResult& result) {
   const runtime::KernelRecord& kernel = *launch.found.record;
@@ -314,19 +340,8 @@ void Tuner::save(const Launch& launch, SearchResult& result) {
                                                 store::TwinBinaries(services_.results));
     });
   }
-  if (outcome.best_twin) {
-    const double twin_ms = outcome.best_twin->timing.median_ms;
-    const double own_ms = outcome.best_own.timing.median_ms;
-    const double saved_ms = static_cast<double>(result.launches) * (own_ms - twin_ms);
-    const planner::Request& request = launch.request;
-    const bool cures_cliff =
-        own_ms >= kCliffFactor * twin_ms && !is_set(request.options.local) &&
-        planner::Cliffs(request.device, request.kernel, outcome.as_written().plan).has_idle_lanes();
-    const bool pays = cures_cliff || (result.twin_load_ms &&
-                                      kMostFurtherLaunches * saved_ms >= *result.twin_load_ms);
-    row.twin_does_not_pay = !pays;
-    if (!pays) outcome.best_twin.reset();
-  }
+  row.twin_does_not_pay = outcome.best_twin && !is_worth_loading(launch, result);
+  if (row.twin_does_not_pay) outcome.best_twin.reset();
 
   const LaunchPlan& winner = outcome.best().plan;
   row.strategy = winner.strategy;

@@ -38,6 +38,7 @@ class Tuner {
     bool serves_many_sizes = false;
     tuning::Edit edit{};
     std::optional<double> twin_load_ms{};  ///< Set once its twin's binary is stored.
+    double unpaid_ms = 0;                  ///< The part of that which its launches would not repay.
   };
 
   struct Size {
@@ -88,6 +89,7 @@ class Tuner {
   bool extend_a_result(const Launch& launch, tuning::Rehearsal& rehearsal);
   static tuning::Limits limits_for(const Launch& launch);
   void search(const Launch& launch, tuning::Rehearsal& rehearsal, double spent_ms);
+  bool is_worth_loading(const Launch& launch, SearchResult& result);
   void save(const Launch& launch, SearchResult& result);
   double budget_ms(const TunedKernel& kernel) const;
   double left_for_searches_ms(const TunedKernel& kernel) const;
@@ -100,6 +102,10 @@ class Tuner {
   std::mutex mutex_;
   std::map<std::uint64_t, TunedKernel> kernels_;
   double all_sizes_ms_ = 0;
+  const std::function<double()> elapsed_ms_ = tuning::started_clock();
+  double rehearsals_ms_ = 0;
+  double own_time_ms_ = 0;      // What the program had taken by itself at the latest rehearsal.
+  double unpaid_ms_ = 0;        // Of all results.
   ledger::Rehearsed unlisted_;  // It takes the place of a row once the ledger is full.
 };
 

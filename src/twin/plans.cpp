@@ -78,7 +78,8 @@ Extent usual_local(const Request& raw_request, TwinForm form) {
 
 std::optional<LaunchPlan> forced_plan(Request request, TwinForm form,
                                       const Assumptions& assumptions) {
-  request.reusable_shapes_only = form != TwinForm::copy;  // So one compile serves every size.
+  // So that one compile serves every size.
+  request.reusable_shapes_only = form != TwinForm::copy && request.device.shares_compiled_shapes();
   if (form == TwinForm::none) {
     const std::vector<TwinForm> forms = forms_to_tune(request);
     const auto looping = std::find_if(forms.begin(), forms.end(), is_looping);

@@ -59,8 +59,8 @@ BOOST_AUTO_TEST_CASE(generated_loops_give_the_same_bits_in_every_form) {
       rig.set(looping.get(), 3, option);
       BOOST_TEST(rig.agrees(looping.get(), range), name(form) << ", seed " << seed << source);
     }
-    BOOST_TEST(rig.twin_launches == 2, source);
-    BOOST_TEST(name(rig.latest_form) == std::string(name(form)), source);
+    BOOST_TEST(rig.twin_launches == 2, "seed " << seed);
+    BOOST_TEST(name(rig.latest_form) == std::string(name(form)));
   }
 }
 
