@@ -7,12 +7,14 @@
 namespace ndfit::analyzer {
 namespace {
 
-std::string form_text(TwinForm form) {
-  const std::string items = has_one_thread_per_group(form)
-                                ? "a tile of work-items"
-                                : fmt::format("{} work-items", items_per_thread(form));
-  return fmt::format("{} in each thread{}, as 'ndfit twin --form {}' writes it", items,
-                     is_in_step(form) ? ", inside its loops" : "", name(form));
+std::string form_text(const planner::Choice& choice, const Range& range) {
+  const TwinForm form = choice.twin_form;
+  return fmt::format(
+      "run {} work-items in each thread{} (see 'ndfit twin FILE --form {} --dims {}{}')",
+      has_one_thread_per_group(form) ? to_text(choice.local, range.dims)
+                                     : std::to_string(items_per_thread(form)),
+      is_in_step(form) ? ", in step" : "", name(form), range.dims,
+      choice.assumptions.restricted != 0 ? " --restrict" : "");
 }
 
 }  // namespace
@@ -20,12 +22,11 @@ std::string form_text(TwinForm form) {
 std::string describe(const ledger::MeasuredEdit& edit, const Range& range) {
   const auto& [local, form, assumed] = edit.choice;
   std::vector<std::string> parts;
-  if (is_looping(form)) parts.push_back(form_text(form));
-  if (is_set(local)) {
-    parts.push_back(fmt::format(
-        "{} {}{}", has_one_thread_per_group(form) ? "tiles of" : "local size",
-        to_text(local, range.dims),
-        is_looping(form) || divides(local, range.size) ? "" : " on a padded range, with a guard"));
+  if (is_looping(form)) parts.push_back(form_text(edit.choice, range));
+  if (is_set(local) && !has_one_thread_per_group(form)) {
+    const bool needs_guard = !is_looping(form) && !divides(local, range.size);
+    parts.push_back("local size " + to_text(local, range.dims) +
+                    (needs_guard ? " on a padded range, with a guard" : ""));
   }
   if (assumed.restricted != 0) {
     parts.push_back("`restrict` on " + listed(split(edit.restricted.get(), ',')));

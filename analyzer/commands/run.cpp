@@ -135,8 +135,10 @@ int RunCommand::run() const {
   if (program.empty()) refuse("name a program, as in: ndfit run -- ./app");
   require_writable(report_path);
   if (const auto word = runtime::Settings::from_environment().unknown_twins_word; !word.empty()) {
-    refuse("NDFIT_TWINS is '{}', but must be 0, 1, always or a form that 'ndfit twin --help' lists",
-           word);
+    refuse(
+        "NDFIT_TWINS is '{}', but must be 0, 1, always or a form that 'ndfit twin --help' lists, "
+        "with or without +constants",
+        word);
   }
   return pass_on(run_and_report(*this));
 }

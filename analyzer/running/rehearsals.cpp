@@ -94,8 +94,8 @@ std::string tuning_note(const Report& report) {
     return "";
   }
   return fmt::format(
-      "Not yet tuned: {}. One run with --tune would try {}, for a predicted {:.0f} s more.",
-      untuned.names(), listed(what_tuning_tries(report)),
+      "Not yet tuned: {} of {}. One run with --tune would try {}, for a predicted {:.0f} s more.",
+      launches_text(untuned.launches), untuned.names(), listed(what_tuning_tries(report)),
       std::max(predicted_tuning_ms(report), kLeastSearchMs) / 1000);
 }
 
@@ -118,7 +118,8 @@ std::string outcome_of(const Rehearsed& rehearsed) {
     case State::unwritten:
     case State::searching: break;
   }
-  return "the program ended during its search";
+  return "the program ended during its search; if it crashed there, NDFIT_TWINS=0 rules out a twin "
+         "as the cause";
 }
 
 std::string edit_of(const Report& report, const Rehearsed& rehearsed) {

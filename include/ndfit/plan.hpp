@@ -65,6 +65,7 @@ enum class Reason {
   unsure_gain,
   unmeasured_device,
   twin_forced,
+  twin_stood_aside,
 };
 
 /// What the caller promises and asks for. Zero means "not set".

@@ -55,6 +55,8 @@ const char* describe(Reason reason) noexcept {
       return "ndfit has no measured model of this device, and no shape is sure to beat the "
              "driver's";
     case Reason::twin_forced: return "NDFIT_TWINS asks for a twin wherever one is allowed";
+    case Reason::twin_stood_aside:
+      return "its tuned twin needs other integers, or buffers that do not overlap";
   }
   return "the launch is empty or invalid, so the driver answers it";
 }

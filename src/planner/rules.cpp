@@ -172,10 +172,18 @@ bool has_known_groups(const Request& request) {
          divides(written, request.range.size);
 }
 
-bool has_stack_for_steps(const Request& request) {
-  const auto bytes = request.kernel.safety.private_bytes;
-  return bytes && *bytes <= kMostBytesInStep &&
-         2 * kMostBytesInStep <= request.device.stack_bytes / kStackShareDivisor;
+// In step, a variable may have two more copies than there are work-items.
+std::size_t threads_that_fit_the_stack(const Request& request, TwinForm form) {
+  return items_that_fit_the_stack(request) / (items_per_thread(form) + (is_in_step(form) ? 2 : 0));
+}
+
+bool has_stack_for(const Request& request, TwinForm form) {
+  if (is_in_step(form) &&
+      request.kernel.safety.private_bytes.value_or(kNoLimit) > kMostPrivateBytesInStep)
+    return false;
+  if (form == TwinForm::passes)
+    return 2 * kMostBytesInStep <= request.device.stack_bytes / kStackShareDivisor;
+  return items_per_thread(form) == 1 || threads_that_fit_the_stack(request, form) > 0;
 }
 
 // A twin runs in one piece, and any but a copy may be padded.
@@ -184,8 +192,8 @@ void set_rules_of_twin(const Request& request, Rules& rules) {
   const TwinForm form = request.twin_form;
   rules.may_choose = may_have_twin(request, form);
   rules.may_pad = rules.may_choose && form != TwinForm::copy;
-  rules.max_items = std::min(items_that_the_driver_allows(request),
-                             items_that_fit_the_stack(request) / items_per_thread(form));
+  rules.max_items =
+      std::min(items_that_the_driver_allows(request), threads_that_fit_the_stack(request, form));
   if (form == TwinForm::copy)
     rules.max_items = std::max(rules.max_items, volume(request.options.local));
   if (has_one_thread_per_group(form)) rules.max_items = model::kMaxGroupItems;
@@ -286,7 +294,7 @@ bool may_have_twin(const Request& raw_request, TwinForm form) {
   if (is_set(request.options.local) && !request.tuning_may_replace_local &&
       !request.overrides_local)
     return false;
-  return has_known_groups(request) && (form != TwinForm::passes || has_stack_for_steps(request));
+  return has_known_groups(request) && has_stack_for(request, form);
 }
 
 Rules::Rules(const Request& request)

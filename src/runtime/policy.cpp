@@ -187,7 +187,11 @@ LaunchPlan Policy::best_plan(const FoundKernel& found, const planner::Request& r
       (twins->find(*stored, *found.arguments) == nullptr || !is_compiled(*stored))) {
     stored = planner::plan_of_result(request, key.result, /*may_use_twin=*/false);
   }
-  return stored ? *stored : planner::choose(request);
+  LaunchPlan plan = stored ? *stored : planner::choose(request);
+  const bool has_twin = key.twins != 0 && key.result.shape != nullptr && key.result.shape->twin;
+  if (has_twin && !key.suits_stored_twin && plan.strategy == Strategy::plain)
+    plan.reason = Reason::twin_stood_aside;
+  return plan;
 }
 
 Policy::Decision Policy::within_compiles(const FoundKernel& found, planner::Request request,

@@ -64,6 +64,8 @@ constexpr bool is_in_step(TwinForm form) { return form >= TwinForm::passes; }
 
 /// On a CPU, the variables of the work-items that run in step take at most this much of a stack.
 inline constexpr std::size_t kMostBytesInStep = std::size_t{256} << 10;
+/// And those of one work-item may take this much, on any device.
+inline constexpr std::size_t kMostPrivateBytesInStep = kMostBytesInStep / 8;
 
 inline constexpr std::size_t kAssumedAlignment = 16;
 

@@ -144,8 +144,9 @@ inline constexpr std::string_view kFieldsOfVector =
 
 inline constexpr std::string_view kFirstValue =
     "{ @name_type $value = @value; @name_lanes[$lane] = $value; }\n";
-inline constexpr std::string_view kFirstValueOfArray =
-    "{ @name_type $value = @value; __builtin_memcpy(@name_lanes[$lane], $value, sizeof $value); "
+// Neither an array nor a struct with a const member can be assigned.
+inline constexpr std::string_view kFirstValueByBytes =
+    "{ @name_type $value = @value; __builtin_memcpy(&@name_lanes[$lane], &$value, sizeof $value); "
     "}\n";
 
 inline constexpr std::string_view kBranch = "if (@condition) {\n@first} else {\n@second}\n";

@@ -109,6 +109,17 @@ class Judge {
     return std::nullopt;
   }
 
+  bool is_overloaded_after(const Function& caller, const Node& name) const {
+    const Function* callee =
+        name.is(Syntax::function_name) ? program_.find_function(name.token().symbol) : nullptr;
+    if (callee == nullptr || callee->declarations.empty()) return false;
+    const auto has_body = [&](std::size_t tree) { return summaries_.of_trees[tree].has_body; };
+    const auto definition =
+        std::find_if(caller.declarations.begin(), caller.declarations.end(), has_body);
+    return (callee->is_overloadable || unit_.built_in(callee->name.symbol).role != Role::none) &&
+           (definition == caller.declarations.end() || callee->declarations.back() > *definition);
+  }
+
   // What keeps a function's tokens from meaning the same again at the end of the program.
   Obstacle obstacle_to_printing(const Function& function) const {
     if (!has_one_text(function)) return unit_.finding(Cause::varying_text, function.name);
@@ -128,7 +139,7 @@ class Judge {
       // A twin adds an argument after the name, so it must not stand in parentheses.
       const bool is_unusual_call = node.is(Syntax::function_name) && !(&node.token())[1].is("(");
       const bool is_unnamed = node.is(Syntax::declarator) && !node.token().is_name();
-      if (is_unusual_call || is_unnamed)
+      if (is_unusual_call || is_unnamed || is_overloaded_after(function, node))
         return unit_.finding(Cause::clashes_with_twin, node.token());
     }
     // A function's declarator may be nested, or come from a typedef.

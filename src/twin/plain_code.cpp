@@ -176,8 +176,9 @@ void PlainCode::add_variable(const Node& declarator) {
   }
   if (is_whole && compute(declarator, "", *initializer)) return;
   store(variables_.changed_in({initializer}));
-  const bool is_array = declarator.type->is(Type::Kind::array);
-  add_to_each_lane(filled(is_array ? lines::kFirstValueOfArray : lines::kFirstValue,
+  const bool has_parts =
+      declarator.type->is(Type::Kind::array) || declarator.type->is(Type::Kind::record);
+  add_to_each_lane(filled(has_parts ? lines::kFirstValueByBytes : lines::kFirstValue,
                           {{"@name", facts.name}, {"@value", text_of(*initializer)}}));
 }
 

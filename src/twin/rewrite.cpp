@@ -108,6 +108,10 @@ class Writer {
           names.insert(token.text);
       }
     }
+    for (const std::string_view component : {"x", "y", "z", "w"}) {
+      const auto symbol = scan_.parsed->unit.find_symbol(component);
+      if (symbol && scan_.parsed->macro_names.count(*symbol) != 0) names.insert(component);
+    }
     std::string text;
     for (const std::string_view name : names) text.append("#undef ").append(name).append("\n");
     return text;

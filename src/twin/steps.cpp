@@ -164,7 +164,12 @@ bool is_obstacle(const Node& node) {
     case Syntax::label: return !node.token().is("case") && !node.token().is("default");
     case Syntax::return_statement: return node.has_children();
     case Syntax::declaration: return !node.has_children() || !node.last().is(Syntax::declarator);
-    case Syntax::declarator: return !node.entity->is_private_variable() || !node.type->size;
+    case Syntax::declarator: {
+      // A twin spells out the length that an initializer has set, so it must be certain.
+      const bool has_open_length = (&node.token())[1].is("[") && (&node.token())[2].is("]");
+      return !node.entity->is_private_variable() || !node.type->size ||
+             (has_open_length && !node.type->is_exact);
+    }
     case Syntax::if_statement: return node.child_count() > 2 * std::size_t{kMaxDepth};
     default: return false;
   }

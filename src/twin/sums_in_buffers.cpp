@@ -24,6 +24,16 @@ bool is_in(const Node& node, const Node& loop) {
   return &node >= &*loop.subtree().begin() && &node <= &loop;
 }
 
+// An inner variable may have the name of an outer one.
+bool are_same(const Node& a, const Node& b, const Printer& kernel) {
+  const auto means_same = [](const Node& x, const Node& y) {
+    return !x.is(Syntax::name) || x.entity == y.entity;
+  };
+  return kernel.text(a.last().tokens()) == kernel.text(b.last().tokens()) &&
+         std::equal(a.subtree().begin(), a.subtree().end(), b.subtree().begin(), b.subtree().end(),
+                    means_same);
+}
+
 bool runs_in_every_pass(const Node& assignment, const Node& loop) {
   const Node* statement = assignment.parent();
   if (!statement->is(Syntax::expression_statement)) return false;
@@ -51,8 +61,7 @@ bool is_sum(const Node& element, const Node& loop, const Printer& kernel,
     if (!node.is(Syntax::name) || node.entity != buffer.entity) return false;
     return !is_only_indexed(node) ||
            (is_in(node, loop) &&
-            (!is_in(node, loop.last()) ||
-             kernel.text(node.parent()->last().tokens()) != kernel.text(element.last().tokens())));
+            (!is_in(node, loop.last()) || !are_same(*node.parent(), element, kernel)));
   };
   const auto& nodes = kernel.function().nodes;
   return element.type->is_arithmetic() &&

@@ -117,7 +117,8 @@ BOOST_FIXTURE_TEST_CASE(neither_is_a_launch_whose_best_shape_only_trials_could_f
   BOOST_TEST(!has_nothing_to_gain(done));
   BOOST_TEST(
       contains(joined(headline(done)),
-               "Not yet tuned: k. One run with --tune would try other local sizes, `restrict`, "
+               "Not yet tuned: 3 launches of k. One run with --tune would try other local sizes, "
+               "`restrict`, "
                "constants and several work-items in each thread, for a predicted 4 s more."));
 }
 

@@ -131,6 +131,17 @@ BOOST_AUTO_TEST_CASE(passes_need_groups_that_are_known_and_legal_if_the_kernel_s
   BOOST_TEST(!may_run_with({16384, 1, 1}));
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_gets_no_more_work_items_than_its_stack_can_hold) {
+  device = cpu();
+  kernel.safety.last_twin_form = kTwinForms.back();
+  for (const TwinForm form : {TwinForm::items_8, TwinForm::passes, TwinForm::passes_4}) {
+    kernel.safety.private_bytes = 64;
+    BOOST_TEST(planner::may_have_twin(request(16), form), name(form));
+    kernel.safety.private_bytes = device.stack_bytes / 4;
+    BOOST_TEST(!planner::may_have_twin(request(16), form), name(form));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

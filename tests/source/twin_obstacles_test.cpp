@@ -63,6 +63,10 @@ BOOST_AUTO_TEST_CASE(a_program_that_clashes_with_the_twins_lines_gets_none) {
     BOOST_TEST(obstacle(text + ('\n' + kKernel)) != "", text);
   }
   BOOST_TEST(obstacle("#ifdef __CUDACC__\n#define get_global_id(d) 0\n#endif\n" + kKernel) == "");
+  const std::string calls =
+      "__attribute__((overloadable)) int f(long x) { return 1; }" + k_with("a[0] = f(w);");
+  BOOST_TEST(obstacle(calls) == "");
+  BOOST_TEST(obstacle(calls + "__attribute__((overloadable)) int f(int x) { return 2; }") != "");
   BOOST_TEST(obstacle(k_with("a[0] = __LINE__;")) == "__LINE__ may differ in a second build");
   BOOST_TEST(obstacle("constant char s[] = __TIME__;" + kKernel) ==
              "__TIME__ may differ in a second build");

@@ -80,6 +80,41 @@ BOOST_FIXTURE_TEST_CASE(
   BOOST_TEST(twin_agrees(summing.get(), 640, 640));
 }
 
+BOOST_FIXTURE_TEST_CASE(names_and_types_mean_what_they_did_in_the_kernel, Loops) {
+  const auto kernel_with = [&](const std::string& before, const std::string& body) {
+    return prepared(before +
+                    "\nkernel void k(global uint* out, uint count, uint4 shape, int n, global "
+                    "uint* sums) { int i = get_global_id(0);" +
+                    body + '}');
+  };
+  for (const auto& [before, body] :
+       {std::pair{"",
+                  "for (int k = 0; k < count; ++k) { sums[i] += k; { int i = get_global_id(0) + "
+                  "64; sums[i] += 1; } }"},
+        std::pair{"#define w 640",
+                  "uint4 v = i; for (int k = 0; k < count; ++k) v.x += w; out[i] = v.x;"},
+        std::pair{"typedef struct { const int a; int b; } S;",
+                  "S s = {i, 2}; for (int k = 0; k < count; ++k) s.b += s.a; out[i] = s.b;"},
+        std::pair{
+            "",
+            "int m[] = {i, 1, 2}; for (int k = 0; k < sizeof m / 4; ++k) out[i] += m[k] + 1;"}}) {
+    latest_form = TwinForm::none;
+    BOOST_TEST(agrees(kernel_with(before, body).get(), 64), body);
+    BOOST_TEST((latest_form == TwinForm::passes), body);
+  }
+  // The scan knows only a bound for these lengths, and the last array would overflow a stack.
+  for (const char* array :
+       {"int m[][2] = {i, 1, 2, 3};", "char m[] = \"ab\\n\";", "int m[9000] = {i};"}) {
+    BOOST_TEST(
+        agrees(kernel_with(
+                   "", array + std::string("for (int k = 0; k < count; ++k) out[i] += sizeof m;"))
+                   .get(),
+               64),
+        array);
+    BOOST_TEST((latest_form == TwinForm::guarded), array);
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(a_local_size_that_the_driver_refuses_is_still_refused, Loops) {
   const auto looping = prepared(generated_loops(0, /*sees_groups=*/true));
   local = {32, 1, 1};

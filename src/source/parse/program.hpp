@@ -13,7 +13,8 @@ struct Function {
   Token name;
   std::size_t index = 0;                    ///< Among the program's functions.
   std::vector<std::size_t> declarations{};  ///< The numbers of its trees at file scope.
-  /// For each overload, its trees in the first few configurations. They serve advice, and no proof.
+  /// For each overload, its trees in the first few configurations. A proof may use them only
+  /// once it has seen that all others are alike.
   std::vector<std::vector<const Tree*>> definitions{};
   Condition defined{};  ///< Where it has a body.
   const Type* result = nullptr;

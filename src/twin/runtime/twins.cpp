@@ -155,7 +155,12 @@ Owned<cl_program> Twins::build(Function function, Values... values) {
   const cl_uint references = count_references();
   auto program = create(cl_.clReleaseProgram, function, original_.context, values...);
   programs_count_as_references_ = count_references() > references;
-  check(cl_.clBuildProgram(program.get(), 1, &original_.device, options.c_str(), nullptr, nullptr));
+  if (cl_.clBuildProgram(program.get(), 1, &original_.device, options.c_str(), nullptr, nullptr) !=
+      CL_SUCCESS) {
+    throw std::runtime_error("it does not build: " + query_text(cl_.clGetProgramBuildInfo,
+                                                                program.get(), original_.device,
+                                                                CL_PROGRAM_BUILD_LOG));
+  }
   return program;
 }
 

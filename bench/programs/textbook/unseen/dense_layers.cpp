@@ -33,6 +33,7 @@ int main(int argc, char** argv) try {
   std::vector<cl_mem> weights;
   std::vector<cl_mem> biases;
   std::vector<cl_mem> activations;
+  activations.reserve(widths.size());
   for (const int width : widths) {
     activations.push_back(device.buffer(std::vector<float>(static_cast<size_t>(batch) * width)));
   }
