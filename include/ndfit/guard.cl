@@ -44,11 +44,12 @@
 #define NDFIT_EDGE_(d, group) 1
 #endif
 
-#define NDFIT_OUTSIDE_1_ ((bool)NDFIT_EDGE_(0, s3) && NDFIT_PAST_(0, s0))
+/* With && in place of &, PoCL 7 would let a group's first work-item decide for all of it. */
+#define NDFIT_OUTSIDE_1_ ((bool)NDFIT_EDGE_(0, s3) & NDFIT_PAST_(0, s0))
 #define NDFIT_OUTSIDE_2_ \
-  ((bool)(NDFIT_EDGE_(0, s3) | NDFIT_EDGE_(1, s4)) && (NDFIT_PAST_(0, s0) | NDFIT_PAST_(1, s1)))
+  ((bool)(NDFIT_EDGE_(0, s3) | NDFIT_EDGE_(1, s4)) & (NDFIT_PAST_(0, s0) | NDFIT_PAST_(1, s1)))
 #define NDFIT_OUTSIDE_3_                                                   \
-  ((bool)(NDFIT_EDGE_(0, s3) | NDFIT_EDGE_(1, s4) | NDFIT_EDGE_(2, s5)) && \
+  ((bool)(NDFIT_EDGE_(0, s3) | NDFIT_EDGE_(1, s4) | NDFIT_EDGE_(2, s5)) &  \
    (NDFIT_PAST_(0, s0) | NDFIT_PAST_(1, s1) | NDFIT_PAST_(2, s2)))
 
 #endif

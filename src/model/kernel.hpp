@@ -82,6 +82,8 @@ struct Safety {
   bool has_relaxed_maths = true;
   /// It depends on its groups only because a loop may wait for another work-item.
   bool only_waits = false;
+  /// Its guard tests the group first, and then the work-item, as guard.cl did up to release 0.2.
+  bool guard_has_two_branches = false;
 
   constexpr bool allows(TwinForm form) const {
     return form != TwinForm::none && form <= last_twin_form;

@@ -40,13 +40,19 @@ bool is_enabled(const Request& request) {
   return !request.disabled || is_masked(request.kernel.safety);
 }
 
+unsigned guarded_dims(const Request& request) {
+  const model::Safety& safety = request.kernel.safety;
+  return safety.guard_has_two_branches && request.device.misjudges_guards() ? 0
+                                                                            : safety.guarded_dims;
+}
+
 // How many leading dimensions may be padded.
 unsigned paddable_dims(const Request& request) {
   const model::Safety& safety = request.kernel.safety;
   // A guarded kernel counts on being padded to a kept local size, so that stays when disabled.
   if (!is_enabled(request) && !is_set(kept_local(request))) return 0;
   const bool caller_vouches = request.options.guards_itself && !safety.sees_padding;
-  return caller_vouches ? 3 : safety.guarded_dims;
+  return caller_vouches ? 3 : guarded_dims(request);
 }
 
 Extent max_padded_sizes(const Request& request) {
@@ -112,7 +118,7 @@ bool may_replace_local(const Request& request) {
 
 // Whether the guard lets the range be padded to the given local size in every ragged dimension.
 bool guard_covers_given_local(const Request& request) {
-  for (unsigned d = request.kernel.safety.guarded_dims; d < 3; ++d) {
+  for (unsigned d = guarded_dims(request); d < 3; ++d) {
     if (request.range.size[d] % request.options.local[d] != 0) return false;
   }
   return true;

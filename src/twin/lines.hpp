@@ -56,6 +56,7 @@ inline constexpr std::string_view kAligned =
 
 inline constexpr std::string_view kCopy = "const $Item $item = $item_at(0, 0, 0);\n";
 
+// The test must be one branch: see Device::misjudges_guards.
 inline constexpr std::string_view kGuarded =
     R"(#define $place(d) (d < $dims ? (int)get_global_id(d) - $offset_##d : 0)
 #ifdef POCL_DEVICE_ADDRESS_BITS /* It moves this test out of its loop over a group's items. */
@@ -64,7 +65,7 @@ inline constexpr std::string_view kGuarded =
 #define $edge(d) 1
 #endif
 const int $x = $place(0), $y = $place(1), $z = $place(2);
-if (($edge(0) | $edge(1) | $edge(2)) && (($x >= $size_0) | ($y >= $size_1) | ($z >= $size_2))) return;
+if (($edge(0) | $edge(1) | $edge(2)) & (($x >= $size_0) | ($y >= $size_1) | ($z >= $size_2))) return;
 const $Item $item = $item_at($x, $y, $z);
 )";
 

@@ -46,6 +46,24 @@ struct Templates : OnDevice {
 
 BOOST_FIXTURE_TEST_SUITE(templates, Templates)
 
+BOOST_AUTO_TEST_CASE(the_padding_skips_a_loop_that_is_the_same_for_all_work_items) {
+  kernel = session.kernel(std::string(ndfitGuardSource()) + R"(
+      kernel void k(global const float* in, global float* out, int taps, NDFIT_RANGE) {
+        NDFIT_GUARD_1D;
+        const int i = get_global_id(0);
+        float sum = 1;
+        for (int k = 0; k < taps; ++k) if (i - k >= 0) sum += in[k] * in[i - k];
+        out[i] = sum;
+      })",
+                          "k");
+  in = session.buffer(Floats(1024));
+  out = session.buffer(Floats(1024));
+  host::set_arguments(kernel.get(), in.get(), out.get(), 16);
+  run_padded(1000, {256});
+  const Floats written = result();
+  BOOST_TEST(std::count(written.begin(), written.end(), 1.0F) == 1000);
+}
+
 BOOST_AUTO_TEST_CASE(maps_write_each_element) {
   for (const Range range : {Range(4099), Range(67, 31), Range(13, 1, 7), Range(17, 5, 3)}) {
     const std::size_t count = volume(range.size);

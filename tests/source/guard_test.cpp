@@ -1,3 +1,5 @@
+#include "planner/rules.hpp"
+#include "support/devices.hpp"
 #include "support/scanning.hpp"
 #include "support/test.hpp"
 
@@ -109,8 +111,22 @@ BOOST_AUTO_TEST_CASE(the_released_guard_is_still_recognised) {
                              "", {}, driver)
                             .find("k");
     BOOST_TEST(kernel.safety.guarded_dims == 2, driver);
+    BOOST_TEST(kernel.safety.guard_has_two_branches, driver);
     BOOST_TEST(!kernel.safety.sees_groups);
   }
+}
+
+BOOST_AUTO_TEST_CASE(only_todays_guard_is_padded_on_pocl_7) {
+  const auto may_pad = [](const std::string& guard, const char* version) {
+    model::Device device = cpu();
+    device.driver_version = version;
+    model::Kernel kernel;
+    kernel.safety = scan(guard + kGuarded, "", {}, "pocl").find("k").safety;
+    return planner::Rules({device, kernel, 1194877}).may_pad;
+  };
+  BOOST_TEST(may_pad(source::guard_source(), "7.1"));
+  BOOST_TEST(may_pad(released_guard(), "6.0+debian"));
+  BOOST_TEST(!may_pad(released_guard(), "7.1"));
 }
 
 BOOST_AUTO_TEST_CASE(the_size_is_hidden_only_by_the_range_that_the_launch_sets) {

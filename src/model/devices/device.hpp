@@ -4,6 +4,7 @@
 #include <ndfit/plan.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -119,6 +120,11 @@ struct Device : DeviceFigures {
   const Driver* driver = nullptr;
 
   bool honours_offsets() const { return driver->honours_offsets && !predates_offsets; }
+  /// PoCL 7.1 takes a loop that a test of the group can lead straight to for one that all of a
+  /// group's work-items reach. It then lets the first of them decide any other test on the way.
+  bool misjudges_guards() const { return driver->id == "pocl" && major_version() >= 7; }
+  /// The first number of the driver's version, or zero.
+  long major_version() const { return std::strtol(driver_version.c_str(), nullptr, 10); }
   bool has_measured_costs() const { return driver->least_gain && !family_is_guess; }
   /// Whether ndfit may give up the driver's shape for one that is compiled already. That takes
   /// measured costs, to know that little is lost.

@@ -16,7 +16,7 @@ struct DriverMatch {
   std::string_view platform;  // a part of its name
   bool is_cpu;
   std::string_view driver;
-  unsigned least_version = 0;  // the first number of the driver's
+  long least_version = 0;
 };
 
 // The first match counts.
@@ -117,7 +117,7 @@ void identify(Device& device, const DeviceIdentity& plate) {
   device.driver = find_driver(
       std::find_if(kDriverMatches.begin(), kDriverMatches.end(), [&](const DriverMatch& match) {
         return match.is_cpu == plate.is_cpu && contains(plate.platform, match.platform) &&
-               leading_number(device.driver_version) >= match.least_version;
+               device.major_version() >= match.least_version;
       })->driver);
 
   if (plate.is_cpu) {

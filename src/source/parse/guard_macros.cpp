@@ -12,10 +12,11 @@ constexpr std::string_view kArgument = "d";
 constexpr std::string_view kUses =
     "NDFIT_GUARD_1D NDFIT_GUARD_2D NDFIT_GUARD_3D NDFIT_MASK_1D(d) NDFIT_MASK_2D(d) "
     "NDFIT_MASK_3D(d) ndfit_global_size(d)";
+constexpr std::string_view kOfRelease02 = " of ndfit 0.2";
 constexpr std::size_t kMaxArgumentTokens = 16;
 
 struct Pattern {
-  std::string_view name;
+  std::string name;
   Tokens expansion;
 };
 
@@ -31,11 +32,12 @@ class Patterns {
       expander.start(preprocessor.passages(), {});
       const Token* site = nullptr;
       for (Token token; expander.next(token); site = token.expanded_at) {
-        if (token.expanded_at != site) all.push_back({token.site().text, {}});
+        if (token.expanded_at != site) all.push_back({std::string(token.site().text), {}});
         all.back().expansion.push_back(token);
       }
     });
     add_older_size();
+    add_older_guards();
   }
 
   std::vector<Pattern> all;
@@ -49,6 +51,18 @@ class Patterns {
     });
     tokens.erase(test, test + kNeutralTestLength);
     all.push_back(std::move(older));
+  }
+
+  // They have && where today's have &.
+  void add_older_guards() {
+    for (Pattern older : std::vector(all)) {
+      const auto both = std::find_if(older.expansion.begin(), older.expansion.end(),
+                                     [](const Token& token) { return token.is("&"); });
+      if (both == older.expansion.end()) continue;
+      both->text = "&&";
+      older.name += kOfRelease02;
+      all.push_back(std::move(older));
+    }
   }
 
   const BuildOptions options_{{}};
@@ -133,7 +147,8 @@ std::optional<Guard> as_guard(const Token& token) {
   for (const std::string_view prefix : {"NDFIT_GUARD_", "NDFIT_MASK_"}) {
     if (!starts_with(token.text, prefix)) continue;
     const auto dims = static_cast<unsigned>(token.text[prefix.size()] - '0');
-    return Guard{token, dims, prefix == "NDFIT_MASK_"};
+    return Guard{token, dims, prefix == "NDFIT_MASK_",
+                 token.text.find(kOfRelease02) != std::string_view::npos};
   }
   return std::nullopt;
 }

@@ -16,7 +16,8 @@ bool ends_with_range(Span parameters);
 struct Guard {
   Token place;
   unsigned dims = 0;
-  bool masks = false;  ///< Work-items outside the range go on, rather than return.
+  bool masks = false;             ///< Work-items outside the range go on, rather than return.
+  bool has_two_branches = false;  ///< See model::Safety.
 };
 
 /// Reads a token that stands for a guard or a mask.
