@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fstream>
+
 #include <map>
 
 #include "source/embedded.hpp"
@@ -33,12 +35,10 @@ inline std::string k_with(const std::string& body) {
   return "kernel void k(global int* a, int w, int h) { " + body + " }\n";
 }
 
-/// guard.cl as it was first released, with no test for the neutral state.
+/// guard.cl as it was first released.
 inline std::string released_guard() {
-  const std::string_view test = "ndfit_range.sc ? get_global_size(d)";
-  std::string text = source::guard_source();
-  const std::size_t start = text.find(test);
-  return text.erase(start, text.find(':', start) + 1 - start);
+  std::ifstream file(NDFIT_SOURCE_DIR "/tests/compat/released/ndfit/guard.cl");
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 inline std::string guarded_k_with(const std::string& body) {

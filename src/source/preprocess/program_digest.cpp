@@ -21,13 +21,15 @@ void ProgramDigest::take_program() {
 }
 
 // Results that were stored with an older guard.cl hold for today's too, so the one test that it has
-// gained is left out.
+// gained is left out, and its & counts as the && that it was.
 void ProgramDigest::take_tokens(Span tokens) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i].is("ndfit_range") && starts_with_neutral_test(tokens.from(i))) {
       i += kNeutralTestLength;
     }
-    value_ = digest(tokens[i].text, value_);
+    const bool is_of_guard =
+        tokens[i].is("&") && tokens[tokens[i + 1].is("(") ? i + 2 : i + 1].is("NDFIT_PAST_");
+    value_ = digest(is_of_guard ? "&&" : tokens[i].text, value_);
   }
 }
 
