@@ -72,8 +72,8 @@ class Flows {
     const std::vector<const Node*> parameters = parameters_of(callee);
     std::size_t count = 0;
     for (const Node& argument : arguments_of(call)) {
-      if (count == parameters.size() || !may_pass(argument, *parameters[count++]->type))
-        return false;
+      if (count == parameters.size() || !may_pass(argument, *parameters[count]->type)) return false;
+      ++count;
     }
     return !has_float_child(call) || call.type->is(Type::Kind::opaque) ||
            (is_float_[call] && !call.type->is_address());
@@ -83,8 +83,8 @@ class Flows {
     if (!has_float_child(call)) return true;
     if (family == Family::vector_load || family == Family::vector_store) {
       if (call.child_count() < 3) return false;
-      const Node& offset = family == Family::vector_load ? call.second() : *call.second().next();
-      return is_float_[call.last()] && !is_float_[offset];
+      const Node* offset = family == Family::vector_load ? &call.second() : call.second().next();
+      return offset != nullptr && is_float_[call.last()] && !is_float_[*offset];
     }
     bool has_only_numbers = is_float_[call];
     for (const Node& argument : arguments_of(call)) {

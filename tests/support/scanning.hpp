@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fstream>
-
 #include <map>
 
 #include "source/embedded.hpp"
