@@ -56,7 +56,7 @@ inline constexpr std::string_view kAligned =
 
 inline constexpr std::string_view kCopy = "const $Item $item = $item_at(0, 0, 0);\n";
 
-// The test must be one branch: see Device::misjudges_guards.
+// The test must be one branch: see Driver::misjudges_guards_from.
 inline constexpr std::string_view kGuarded =
     R"(#define $place(d) (d < $dims ? (int)get_global_id(d) - $offset_##d : 0)
 #ifdef POCL_DEVICE_ADDRESS_BITS /* It moves this test out of its loop over a group's items. */

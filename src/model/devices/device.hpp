@@ -4,7 +4,7 @@
 #include <ndfit/plan.hpp>
 
 #include <algorithm>
-#include <cstdlib>
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +17,13 @@
 namespace ndfit::model {
 
 struct Device;
+
+/// Zero if the text does not start with a number.
+inline unsigned leading_number(std::string_view text) {
+  unsigned number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
 
 /// The limits of one compute unit of a chip family. They are all zero for a CPU.
 struct Family {
@@ -63,6 +70,9 @@ struct Driver {
   bool keeps_private_memory_on_stack = false;  ///< That of a whole group, on one thread's.
   /// It crashes if a command is cancelled, through a user event, while nobody holds its event.
   bool cancelling_needs_events = false;
+  /// From this major version on, it takes a loop that a test of the group can lead straight to for
+  /// one that the whole group reaches. Its first work-item then decides any other test on the way.
+  std::optional<unsigned> misjudges_guards_from{};
   /// It runs a reqd_work_group_size above the limit that it reports for the device's groups.
   bool runs_larger_required_groups = false;
   TooManyGroups too_many_groups = TooManyGroups::unknown;
@@ -120,11 +130,10 @@ struct Device : DeviceFigures {
   const Driver* driver = nullptr;
 
   bool honours_offsets() const { return driver->honours_offsets && !predates_offsets; }
-  /// PoCL 7.1 takes a loop that a test of the group can lead straight to for one that all of a
-  /// group's work-items reach. It then lets the first of them decide any other test on the way.
-  bool misjudges_guards() const { return driver->id == "pocl" && major_version() >= 7; }
-  /// The first number of the driver's version, or zero.
-  long major_version() const { return std::strtol(driver_version.c_str(), nullptr, 10); }
+  bool misjudges_guards() const {
+    return driver->misjudges_guards_from && major_version() >= *driver->misjudges_guards_from;
+  }
+  unsigned major_version() const { return leading_number(driver_version); }
   bool has_measured_costs() const { return driver->least_gain && !family_is_guess; }
   /// Whether ndfit may give up the driver's shape for one that is compiled already. That takes
   /// measured costs, to know that little is lost.

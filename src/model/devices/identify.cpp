@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "model/devices/chips.hpp"
 
@@ -16,7 +15,7 @@ struct DriverMatch {
   std::string_view platform;  // a part of its name
   bool is_cpu;
   std::string_view driver;
-  long least_version = 0;
+  unsigned least_version = 0;
 };
 
 // The first match counts.
@@ -39,13 +38,6 @@ constexpr std::array<DriverMatch, 14> kDriverMatches{{
 
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
-}
-
-// Zero if the text does not start with a number.
-unsigned leading_number(std::string_view text) {
-  unsigned number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
 }
 
 // llvmpipe reports a vector width of 1. Its name has the true one: "llvmpipe (LLVM 19, 256 bits)".

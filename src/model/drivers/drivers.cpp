@@ -87,7 +87,8 @@ constexpr Driver pocl() {
   Driver driver = cpu("pocl", pocl_rule);
   driver.null_rule_verified = true;
   driver.honours_offsets = true;
-  driver.cancelling_needs_events = true;  // Seen on PoCL 3.1.
+  driver.cancelling_needs_events = true;             // Seen on PoCL 3.1.
+  driver.misjudges_guards_from = std::optional(7U);  // Seen on 7.1, and not on 3.1 or 6.0.
   driver.least_gain = std::optional(1.6);
   driver.profiling_is_free = true;          // Under 0.2 us a launch.
   driver.compares_queue_properties = true;  // Seen on PoCL 3.1 and 7.1.
