@@ -40,10 +40,8 @@ bool is_enabled(const Request& request) {
   return !request.disabled || is_masked(request.kernel.safety);
 }
 
-unsigned guarded_dims(const Request& request) {
-  const model::Safety& safety = request.kernel.safety;
-  return safety.guard_has_two_branches && request.device.misjudges_guards() ? 0
-                                                                            : safety.guarded_dims;
+bool has_misjudged_guard(const Request& request) {
+  return request.kernel.safety.guard_has_two_branches && request.device.misjudges_guards();
 }
 
 // How many leading dimensions may be padded.
@@ -51,8 +49,9 @@ unsigned paddable_dims(const Request& request) {
   const model::Safety& safety = request.kernel.safety;
   // A guarded kernel counts on being padded to a kept local size, so that stays when disabled.
   if (!is_enabled(request) && !is_set(kept_local(request))) return 0;
+  if (has_misjudged_guard(request)) return 0;
   const bool caller_vouches = request.options.guards_itself && !safety.sees_padding;
-  return caller_vouches ? 3 : guarded_dims(request);
+  return caller_vouches ? 3 : safety.guarded_dims;
 }
 
 Extent max_padded_sizes(const Request& request) {
@@ -118,7 +117,8 @@ bool may_replace_local(const Request& request) {
 
 // Whether the guard lets the range be padded to the given local size in every ragged dimension.
 bool guard_covers_given_local(const Request& request) {
-  for (unsigned d = guarded_dims(request); d < 3; ++d) {
+  const unsigned covered = has_misjudged_guard(request) ? 0 : request.kernel.safety.guarded_dims;
+  for (unsigned d = covered; d < 3; ++d) {
     if (request.range.size[d] % request.options.local[d] != 0) return false;
   }
   return true;

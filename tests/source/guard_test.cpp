@@ -117,16 +117,19 @@ BOOST_AUTO_TEST_CASE(the_released_guard_is_still_recognised) {
 }
 
 BOOST_AUTO_TEST_CASE(only_todays_guard_is_padded_on_pocl_7) {
-  const auto may_pad = [](const std::string& guard, const char* version) {
+  const auto may_pad = [](const std::string& guard, const char* version, bool vouches = false) {
     model::Device device = cpu();
     device.driver_version = version;
     model::Kernel kernel;
     kernel.safety = scan(guard + kGuarded, "", {}, "pocl").find("k").safety;
-    return planner::Rules({device, kernel, 1194877}).may_pad;
+    Options options;
+    options.guards_itself = vouches;
+    return planner::Rules({device, kernel, 1194877, options}).may_pad;
   };
   BOOST_TEST(may_pad(source::guard_source(), "7.1"));
   BOOST_TEST(may_pad(released_guard(), "6.0+debian"));
   BOOST_TEST(!may_pad(released_guard(), "7.1"));
+  BOOST_TEST(!may_pad(released_guard(), "7.1", /*vouches=*/true));
 }
 
 BOOST_AUTO_TEST_CASE(the_size_is_hidden_only_by_the_range_that_the_launch_sets) {

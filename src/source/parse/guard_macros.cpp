@@ -12,7 +12,7 @@ constexpr std::string_view kArgument = "d";
 constexpr std::string_view kUses =
     "NDFIT_GUARD_1D NDFIT_GUARD_2D NDFIT_GUARD_3D NDFIT_MASK_1D(d) NDFIT_MASK_2D(d) "
     "NDFIT_MASK_3D(d) ndfit_global_size(d)";
-constexpr std::string_view kOfRelease02 = " of ndfit 0.2";
+constexpr std::string_view kOfOlderGuard = " of an older guard.cl";
 constexpr std::size_t kMaxArgumentTokens = 16;
 
 struct Pattern {
@@ -60,7 +60,7 @@ class Patterns {
                                      [](const Token& token) { return token.is("&"); });
       if (both == older.expansion.end()) continue;
       both->text = "&&";
-      older.name += kOfRelease02;
+      older.name += kOfOlderGuard;
       all.push_back(std::move(older));
     }
   }
@@ -148,7 +148,7 @@ std::optional<Guard> as_guard(const Token& token) {
     if (!starts_with(token.text, prefix)) continue;
     const auto dims = static_cast<unsigned>(token.text[prefix.size()] - '0');
     return Guard{token, dims, prefix == "NDFIT_MASK_",
-                 token.text.find(kOfRelease02) != std::string_view::npos};
+                 token.text.find(kOfOlderGuard) != std::string_view::npos};
   }
   return std::nullopt;
 }
