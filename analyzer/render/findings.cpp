@@ -54,7 +54,7 @@ void print_findings(const Terminal& out, const source::KernelScan& kernel,
   }
   // The verdict itself says why any other kernel has no twin, and SPIR-V has none.
   const Verdict verdict = kernel.safety.verdict;
-  if (verdict != Verdict::unknown && !kernel.safety.takes_range && kernel.reason.line != 0)
+  if (verdict != Verdict::unknown && verdict != Verdict::guarded && kernel.reason.line != 0)
     out.line(twin_note(kernel));
   for (const source::Finding& warning : kernel.warnings) {
     out.line(place_of(warning) + ": warning: " + describe(warning), Terminal::Tone::warning);

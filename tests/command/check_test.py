@@ -70,6 +70,11 @@ class Check(CommandTest):
                          ([], "a copy of the program would have its own count"))
         self.assert_refuses("no twin of the form guarded: a copy of the program", "twin", "k.cl")
 
+    def test_a_guarded_kernel_gets_no_note_on_twins(self):
+        said = self.ndfit("check", self.write("k.cl", self.ndfit("template", "map_1d").stdout)).stdout
+        self.assertIn("map_1d is guarded", said)
+        self.assertNotIn("twin", said)
+
     def test_a_twins_source_holds_the_kernels_body_and_a_size_that_a_helper_reads(self):
         source = self.ndfit("twin", self.write("k.cl", READS_SIZE)).stdout
         self.assertIn(READS_SIZE[READS_SIZE.index("{"):], source)
