@@ -153,6 +153,11 @@ void describe(CLI::App& app, RunCommand& command) {
   app.add_option("PROGRAM", "With its arguments, after --");
   app.add_option("--report", command.report_path, "Write JSON if it ends in .json, and else HTML")
       ->type_name("FILE");
+  app.add_option("--trace", command.trace_path, "Write a timeline for Perfetto or Chrome")
+      ->type_name("FILE");
+  app.add_option("--baseline", command.baseline_path,
+                 "Exit with 1 if a kernel is clearly slower\nthan in this saved report")
+      ->type_name("REPORT.json");
   auto* observe = app.add_flag("--observe", command.observes, "Change no launch; only report");
   app.add_flag("--time", command.times, "Turn on profiling in every queue, to time any GPU");
   auto* tune = app.add_flag(
@@ -164,15 +169,20 @@ void describe(CLI::App& app, RunCommand& command) {
          "Seconds of tuning for each kernel.\nThe default is 15, or the time of 40 launches")
       ->needs(tune)
       ->check(check_budget);
-  app.add_flag("--compare", command.compares,
-               "Run one in five reshaped launches as written,\nto measure what the others save")
-      ->excludes(observe);
+  auto* compare =
+      app.add_flag("--compare", command.compares,
+                   "Run one in five reshaped launches as written,\nto measure what the others save")
+          ->excludes(observe);
+  app.add_option("--max-launch", command.max_launch,
+                 "Cut long launches into slices of at most\nthis many milliseconds")
+      ->type_name("MS")
+      ->excludes(observe, tune, compare);
   app.add_flag("--override-local", command.overrides_local,
                "Replace a wasteful or illegal local size,\nwhere the kernel cannot notice")
       ->excludes(observe);
-  app.add_flag(
-      "--from-source", command.builds_from_source,
-      "Make the program build its kernels again,\nand pass over the binaries that it has cached");
+  app.add_flag("--from-source", command.builds_from_source,
+               "Make the program build its kernels again,\nso that its cached binaries are known "
+               "from then on");
   app.add_option(
          "--export", command.export_folder,
          "Write the kernels' sources and arguments there,\nand print commands that measure them")
@@ -182,6 +192,8 @@ void describe(CLI::App& app, RunCommand& command) {
   ndfit run -- ./app input.dat
   ndfit run --tune -- ./app input.dat
   ndfit run --compare --override-local -- ./app
+  ndfit run --max-launch 50 --trace trace.json -- ./app
+  ndfit run --baseline before.json -- ./app
   ndfit run --observe --time --report launches.html -- python3 script.py)");
 }
 
@@ -249,10 +261,13 @@ void describe(CLI::App& app, StoreCommand& command) {
 // Where the program of `ndfit run` starts. CLI11 never sees it, as it would rewrite "[1,2]".
 int own_argument_count(int argc, char** argv) {
   if (argc < 2 || std::string_view(argv[1]) != "run") return argc;
+  CLI::App app;
+  RunCommand unused;
+  describe(app, unused);
   int i = 2;
   while (i < argc && argv[i][0] == '-' && std::string_view(argv[i]) != "--") {
-    const std::string_view option = argv[i];
-    i += option == "--report" || option == "--export" || option == "--budget" ? 2 : 1;
+    const CLI::Option* option = app.get_option_no_throw(argv[i]);
+    i += option != nullptr && option->get_expected_min() > 0 ? 2 : 1;
   }
   return std::min(i, argc);
 }
@@ -282,7 +297,7 @@ int run(int argc, char** argv) {
   add("twin", TwinCommand(), "Print the private copy of a kernel that the layer would build");
   add("devices", DevicesCommand(), "List installed and built-in devices, or save one");
   add("template", TemplateCommand(), "Print a kernel with the bounds guard");
-  add("run", run_command, "Fix and report the launches of an unmodified program");
+  add("run", run_command, "Fix the launches of an unmodified program, and account for its time");
   add("measure", MeasureCommand(), "Time a kernel with the driver's shape and with ndfit's");
   add("sweep", SweepCommand(), "Measure over a range of sizes, and chart the throughput");
   add("predict", PredictCommand(), "From sweeps, predict a time or share a range between devices");

@@ -64,7 +64,10 @@ struct RunCommand : Command {
 
   std::vector<std::string> program;
   std::string report_path;
+  std::string trace_path;
+  std::string baseline_path;
   std::string export_folder;
+  std::optional<std::string> max_launch;
   bool observes = false;
   bool times = false;
   bool tunes = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "measuring/images.hpp"
 #include "measuring/timer_check.hpp"
 #include "text/strings.hpp"

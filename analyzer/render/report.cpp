@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "running/sentences.hpp"
+#include "text/strings.hpp"
 
 namespace ndfit::analyzer {
 namespace {
@@ -47,8 +48,17 @@ void print_rehearsals(const Terminal& out, const Report& report) {
   note_the_rest(out, kMostRehearsals, all.size(), "rehearsals");
 }
 
+void print_table(const Terminal& out, const std::vector<Row>& rows, std::size_t text_columns) {
+  if (rows.empty()) return;
+  out.line();
+  out.table(rows, text_columns);
+}
+
 void print_heading(const Terminal& out, const Report& report, const ReportKernel& kernel) {
   out.paragraph(kernel.label + ": " + time_text(report, kernel), Tone::heading);
+  if (const std::string text = place_and_extremes(report, kernel); !text.empty()) {
+    out.paragraph(text, Tone::plain, kIndent);
+  }
   out.paragraph(kernel.verdict(), Tone::plain, kIndent);
 }
 
@@ -107,6 +117,45 @@ std::string time_text(const Report& report, const ReportKernel& kernel) {
                      percent(*ms / report.kernel_ms.value_or(*ms)));
 }
 
+std::string place_and_extremes(const Report& report, const ReportKernel& kernel) {
+  std::string extremes;
+  if (kernel.least_ms && kernel.greatest_ms > kernel.least_ms) {
+    extremes = fmt::format("its timed launches took from {} to {}", duration_text(*kernel.least_ms),
+                           duration_text(kernel.greatest_ms.value_or(0)));
+  }
+  const std::string place = report.places.text_for(kernel.row().entry.kernel_id);
+  return fmt::format(
+      "{}", fmt::join(without_empty({place.empty() ? "" : "at " + place, extremes}), "; "));
+}
+
+std::vector<Row> transfer_table(const Report& report) {
+  if (report.account.transfers.count == 0) return {};
+  std::vector<Row> rows{{"transfers", "count", "timed", "bytes", "ms in all", "rate"}};
+  for (std::size_t i = 0; i < ledger::kDirections; ++i) {
+    const TransferTotal& total = report.account.transfers_by_direction[i];
+    if (total.count == 0) continue;
+    const std::optional<double> rate = total.bytes_per_second();
+    rows.push_back({name(static_cast<ledger::Direction>(i)), with_commas(total.count),
+                    with_commas(total.timed), bytes_text(static_cast<double>(total.bytes)),
+                    rounded(total.ms), rate ? bytes_text(*rate) + "/s" : "-"});
+  }
+  return rows;
+}
+
+std::vector<Row> baseline_table(const Report& report) {
+  std::vector<Row> rows{{"kernel", "change", "ms before", "ms now", "ratio"}};
+  for (const KernelChange& change : report.changes) {
+    if (change.kind == KernelChange::Kind::same && change.remark.empty()) continue;
+    const auto text = [](double value) { return value > 0 ? rounded(value) : "-"; };
+    rows.push_back({change.kernel,
+                    change.kind_name() + (change.remark.empty() ? "" : ", " + change.remark),
+                    text(change.before_ms), text(change.now_ms),
+                    text(change.before_ms > 0 ? change.now_ms / change.before_ms : 0)});
+  }
+  if (rows.size() == 1) return {};
+  return rows;
+}
+
 Row size_columns() {
   return {"size", "local", "ran", "launches", "ms each", "ms in all", "ms saved"};
 }
@@ -128,6 +177,10 @@ void print(const Terminal& out, const Report& report) {
                   report.ledger.processes == 0 ? Tone::warning : Tone::heading);
   }
   for (const std::string& note : notes(report)) out.paragraph(note);
+  print_table(out, baseline_table(report), 2);
+  if (report.account.transfers.ms > kLeastShownShare * report.run.run_ms) {
+    print_table(out, transfer_table(report), 1);
+  }
   print_refusals(out, report);
   print_rehearsals(out, report);
   if (!has_nothing_to_gain(report)) return print_kernels(out, report);

@@ -17,10 +17,13 @@ Json shape_json(const ReportShape& shape) {
           {"compile_ms", shape.compile_ms}};
 }
 
-Json entry_json(const ReportEntry& entry) {
+Json entry_json(const Report& report, const ReportEntry& entry) {
   const ledger::Row& row = entry.row();
   const unsigned dims = row.plan.range.dims;
+  const Place place = report.places.of(row.entry.kernel_id);
   return {{"kernel", row.kernel.get()},
+          {"file", text_or_null(place.file)},
+          {"line", place.line != 0 ? Json(place.line) : Json()},
           {"program_digest", row.program.get()},
           {"build_options", row.options.get()},
           {"device", row.device.name.get()},
@@ -42,11 +45,19 @@ Json entry_json(const ReportEntry& entry) {
           {"driver", figures_json(entry.predicted.written, dims)},
           {"used", figures_json(entry.predicted.used, dims)},
           {"measured_device_ms", or_null(entry.used().each_ms())},
+          {"quiet_ms", or_null(entry.used().quiet_ms())},
+          {"least_ms", or_null(entry.least_ms)},
+          {"greatest_ms", or_null(entry.greatest_ms)},
           {"timed_launches", entry.used().timed_later_launches},
           {"total_ms", or_null(entry.kernel_ms)},
           {"saved_ms", or_null(entry.saved_ms)},
-          {"saved_margin_ms", entry.saved_ms ? Json(entry.saving_margin_ms) : Json()},
+          {"saved_margin_ms", entry.saved_ms ? or_null(entry.saving_margin_ms) : Json()},
           {"timed_as_written", entry.timed_as_written},
+          {"sliced_launches", entry.sliced_launches},
+          {"slices", entry.slices.count},
+          {"slices_over_limit", entry.slices.over_limit},
+          {"greatest_slice_ms", entry.slices.count > 0 ? Json(entry.slices.greatest_ms) : Json()},
+          {"not_sliced", text_or_null(slicing_obstacle(report, entry))},
           {"shapes", array_of(entry.shapes, shape_json)}};
 }
 
@@ -85,6 +96,37 @@ Json rehearsal_json(const Report& report, const ledger::Rehearsed* rehearsed) {
           {"spent_ms", rehearsed->spent_ms}};
 }
 
+Json transfers_json(const Account& account) {
+  Json all = Json::array();
+  for (std::size_t i = 0; i < ledger::kDirections; ++i) {
+    const TransferTotal& total = account.transfers_by_direction[i];
+    if (total.count == 0) continue;
+    all.push_back({{"direction", name(static_cast<ledger::Direction>(i))},
+                   {"count", total.count},
+                   {"timed", total.timed},
+                   {"bytes", total.bytes},
+                   {"total_ms", or_null(total.ms)},
+                   {"bytes_per_second", or_null(total.bytes_per_second())}});
+  }
+  return all;
+}
+
+Json builds_json(const SourceBuilds& source) {
+  return {{"kernel", text_or_null(source.kernel)},
+          {"count", source.count},
+          {"variants", source.variants},
+          {"total_ms", source.ms}};
+}
+
+Json change_json(const KernelChange& change) {
+  const auto time = [](double ms) { return ms > 0 ? Json(ms) : Json(); };
+  return {{"kernel", change.kernel},
+          {"change", change.kind_name()},
+          {"before_ms", time(change.before_ms)},
+          {"now_ms", time(change.now_ms)},
+          {"remark", text_or_null(change.remark)}};
+}
+
 Json export_json(const ExportedLaunch& launch) {
   const ledger::Row& row = launch.entry->row();
   return {{"kernel", row.kernel.get()},
@@ -97,13 +139,13 @@ Json export_json(const ExportedLaunch& launch) {
 
 }  // namespace
 
-Json report_json(const Report& report, const std::vector<std::string>& program,
-                 const Export& exported) {
+Json report_json(const Report& report, const Export& exported) {
   Json untouched = Json::object();
   for (const Obstacle& obstacle : report.obstacles) untouched[obstacle.key] = obstacle.ms;
+  const Account& account = report.account;
   Json json = store::envelope(kReportFormat);
   json.update(
-      {{"program", program},
+      {{"program", report.run.command},
        {"layer_loaded", report.ledger.processes > 0},
        {"observed_only", report.ledger.mode.observes},
        {"processes", report.ledger.processes.load()},
@@ -114,6 +156,17 @@ Json report_json(const Report& report, const std::vector<std::string>& program,
        {"results_stored", report.stored_results},
        {"run_ms", report.run.run_ms},
        {"kernel_ms", or_null(report.kernel_ms)},
+       {"kernel_wall_ms", or_null(account.kernel_ms)},
+       {"transfer_ms", or_null(account.transfer_ms)},
+       {"build_ms", account.build_ms},
+       {"rest_ms", account.rest_ms},
+       {"cause", text_or_null(std::string(largest_cause(report).key))},
+       {"transfers", transfers_json(account)},
+       {"builds", array_of(account.sources, builds_json)},
+       {"launch_compile_ms", account.launch_compiles_ms},
+       {"waits", account.waits},
+       {"wait_ms", account.waits_ms},
+       {"baseline", array_of(report.changes, change_json)},
        {"saved_ms", or_null(report.saved_ms)},
        {"untouched_ms", untouched},
        {"headline", headline(report)},
@@ -121,7 +174,8 @@ Json report_json(const Report& report, const std::vector<std::string>& program,
        {"refusals", array_of(report.refusals, refusal_json)},
        {"rehearsals", array_of(rehearsals_in_order(report.ledger),
                                [&](const auto* each) { return rehearsal_json(report, each); })},
-       {"entries", array_of(report.entries, entry_json)},
+       {"entries",
+        array_of(report.entries, [&](const auto& each) { return entry_json(report, each); })},
        {"exports", array_of(exported.launches, export_json)}});
   return json;
 }

@@ -17,7 +17,7 @@ constexpr const char* kPage = R"(<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>ndfit: {program}</title>
 <style>
-:root {{ color-scheme: light dark; --written: {driver_colour}; --used: {ndfit_colour}; }}
+:root {{ color-scheme: light dark; --written: {driver_colour}; --used: {ndfit_colour}; --transfer: #009e73; --build: #cc79a7; }}
 @media (prefers-color-scheme: dark) {{ :root {{ --written: #f08a3c; --used: #56b4e9; }} }}
 body {{ font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }}
 h1, h3, p, a {{ overflow-wrap: anywhere; }}
@@ -33,12 +33,19 @@ summary {{ cursor: pointer; }}
 .wide {{ overflow-x: auto; margin: .4rem 0; }}
 table {{ border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }}
 th, td {{ text-align: right; padding: .15rem 0 .15rem .8rem; white-space: nowrap; }}
-tr > :nth-child(-n+3) {{ text-align: left; padding: .15rem .8rem .15rem 0; width: 16%; }}
+.text {{ text-align: left; padding: .15rem .8rem .15rem 0; width: 16%; }}
 .chart {{ display: grid; grid-template-columns: fit-content(40%) minmax(0, 1fr) auto; gap: .35rem 1rem; align-items: center; }}
 .chart > span {{ text-align: right; font-variant-numeric: tabular-nums; }}
 .bar {{ height: .7rem; min-width: 2px; margin: 2px 0; }}
 .written {{ background: var(--written); }}
 .used {{ background: var(--used); }}
+.kernel {{ background: var(--used); fill: var(--used); }}
+.transfer {{ background: var(--transfer); fill: var(--transfer); }}
+.build {{ background: var(--build); fill: var(--build); }}
+.rest {{ background: #8888; }}
+.account {{ display: flex; height: 1.2rem; margin: .6rem 0; }}
+.chart svg {{ display: block; width: 100%; height: 1.1rem; background: #8882; }}
+.axis {{ display: flex; justify-content: space-between; }}
 .key {{ display: inline-block; width: .8em; height: .8em; }}
 .edit {{ border-left: 3px solid var(--written); padding-left: .6rem; }}
 @media (max-width: 40rem) {{
@@ -46,26 +53,30 @@ tr > :nth-child(-n+3) {{ text-align: left; padding: .15rem .8rem .15rem 0; width
   .chart > div {{ grid-column: 1 / -1; margin-bottom: .5rem; }}
   table {{ font-size: .8rem; }}
   th, td {{ white-space: normal; padding-left: .4rem; }}
-  tr > :nth-child(-n+3) {{ padding-right: .3rem; width: auto; }}
+  .text {{ padding-right: .3rem; width: auto; }}
 }}
 </style>
-<h1>OpenCL launches of <code>{program}</code></h1>
+<h1>OpenCL in <code>{program}</code></h1>
 {body}
 </html>
 )";
 
 std::string paragraph(const std::string& text, const char* kind = nullptr) {
+  if (text.empty()) return "";
   return kind != nullptr ? fmt::format("<p class=\"{}\">{}</p>\n", kind, escaped(text))
                          : fmt::format("<p>{}</p>\n", escaped(text));
 }
 
-// The first row is the heading.
-std::string table_html(const std::vector<Row>& rows) {
+// The first row is the heading. Its first columns are aligned left.
+std::string table_html(const std::vector<Row>& rows, std::size_t text_columns = 3) {
+  if (rows.empty()) return "";
   std::string html = "<div class=\"wide\"><table>";
   for (const Row& row : rows) {
     html += "\n<tr>";
-    for (const std::string& cell : row)
-      html += (&row == rows.data() ? "<th>" : "<td>") + escaped(cell);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      html += fmt::format("<{}{}>{}", &row == rows.data() ? "th" : "td",
+                          i < text_columns ? " class=text" : "", escaped(row[i]));
+    }
   }
   return html + "</table></div>\n";
 }
@@ -98,7 +109,7 @@ std::string chart_html(const Report& report) {
     has_comparison = has_comparison || written_ms;
   }
   std::string html = fmt::format(
-      "<h2>Where the time goes</h2>\n<p><small><span class=\"key used\"></span> Measured device "
+      "<h2>The kernels' time</h2>\n<p><small><span class=\"key used\"></span> Measured device "
       "time, over all launches.{}</small></p>\n<div class=\"chart\">\n",
       has_comparison
           ? R"(<br><span class="key written"></span> The time as written, scaled up from )"
@@ -148,7 +159,7 @@ std::string kernel_html(const Report& report, std::size_t index) {
       fmt::format("<section id=\"k{}\"><h3>{}</h3>\n<p><small>{}, on {}</small></p>\n", index,
                   escaped(kernel.label), escaped(time_text(report, kernel)),
                   escaped(kernel.row().device.name.get()));
-  html += paragraph(kernel.verdict());
+  html += paragraph(place_and_extremes(report, kernel)) + paragraph(kernel.verdict());
   if (!kernel.own_options.empty()) {
     html += "<p><small>Built with <code>" + escaped(kernel.own_options) + "</code></small></p>\n";
   }
@@ -172,10 +183,13 @@ std::string kernel_html(const Report& report, std::size_t index) {
 
 }  // namespace
 
-std::string report_html(const Report& report, const std::vector<std::string>& program) {
+std::string report_html(const Report& report) {
   std::string body;
   for (const std::string& line : headline(report)) body += paragraph(line, "headline");
   for (const std::string& note : notes(report)) body += paragraph(note);
+  body += table_html(baseline_table(report), 2);
+  if (report.ledger.processes > 0)
+    body += timeline_html(report) + table_html(transfer_table(report), 1);
   if (!report.refusals.empty()) body += "<h2>Refused launches</h2>\n";
   for (const ReportRefusal& refusal : report.refusals) {
     body += fmt::format("<section><h3>{}</h3>\n{}</section>\n", escaped(refusal.title()),
@@ -189,10 +203,10 @@ std::string report_html(const Report& report, const std::vector<std::string>& pr
   if (report.kernel_ms) body += chart_html(report);
   if (!report.kernels.empty()) body += "<h2>Kernels</h2>\n";
   for (std::size_t i = 0; i < report.kernels.size(); ++i) body += kernel_html(report, i);
-  return fmt::format(kPage,
-                     fmt::arg("program", escaped(fmt::format("{}", fmt::join(program, " ")))),
-                     fmt::arg("body", body), fmt::arg("driver_colour", kDriverColour),
-                     fmt::arg("ndfit_colour", kNdfitColour));
+  return fmt::format(
+      kPage, fmt::arg("program", escaped(fmt::format("{}", fmt::join(report.run.command, " ")))),
+      fmt::arg("body", body), fmt::arg("driver_colour", kDriverColour),
+      fmt::arg("ndfit_colour", kNdfitColour));
 }
 
 }  // namespace ndfit::analyzer

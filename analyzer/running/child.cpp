@@ -124,7 +124,7 @@ pid_t stop_with(pid_t child) {
 
 }  // namespace
 
-std::optional<int> fork_and_wait(const std::string& output_path,
+std::optional<int> fork_and_wait(const std::vector<std::string>& output_paths,
                                  const std::function<void()>& tick) {
   sigset_t relayed;
   sigset_t old_mask;
@@ -141,7 +141,7 @@ std::optional<int> fork_and_wait(const std::string& output_path,
     return std::nullopt;
   }
 
-  close_inherited_but_stderr(output_path);
+  close_inherited_but_stderr(output_paths);
 
   pid_t waker = -1;
   for (int status = 0;;) {

@@ -5,13 +5,14 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ndfit::analyzer {
 
 /// Forks, and returns the child's wait status. Only the child returns nothing. The parent gives up
-/// every descriptor that it inherited, but stderr and those of the file at `output_path`. It is
+/// every descriptor that it inherited, but stderr and those of the files at `output_paths`. It is
 /// stopped for as long as the child is. While it waits, it calls `tick` several times a second.
-std::optional<int> fork_and_wait(const std::string& output_path = "",
+std::optional<int> fork_and_wait(const std::vector<std::string>& output_paths = {},
                                  const std::function<void()>& tick = {});
 
 /// The exit status that a wait status holds. If it holds a signal, this process dies of that too.

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <filesystem>
-#include <vector>
 
 #include "system/linux/descriptor.hpp"
 
@@ -42,9 +42,11 @@ void give_up(int number) {
 
 }  // namespace
 
-void close_inherited_but_stderr(const std::string& kept_path) {
+void close_inherited_but_stderr(const std::vector<std::string>& kept_paths) {
   for (const int number : inherited_descriptors()) {
-    if (number != STDERR_FILENO && !is_descriptor_of(number, kept_path)) give_up(number);
+    const auto is_kept = [&](const std::string& path) { return is_descriptor_of(number, path); };
+    if (number != STDERR_FILENO && std::none_of(kept_paths.begin(), kept_paths.end(), is_kept))
+      give_up(number);
   }
 }
 

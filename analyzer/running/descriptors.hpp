@@ -3,12 +3,13 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace ndfit::analyzer {
 
-/// Closes all that this process inherited, but stderr and those of the file at `kept_path`, which
-/// may be a name such as /dev/fd/3.
-void close_inherited_but_stderr(const std::string& kept_path);
+/// Closes all that this process inherited, but stderr and those of the files at `kept_paths`, which
+/// may be names such as /dev/fd/3.
+void close_inherited_but_stderr(const std::vector<std::string>& kept_paths);
 
 /// For a helper process, which writes nothing.
 void close_all_inherited();

@@ -8,12 +8,16 @@
 
 #include "text/numbers.hpp"
 #include "text/strings.hpp"
+#include "tuning/timing.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
 // Compiles that took this share of an entry's running time show in its saving, and are named.
 constexpr double kNotableCompileShare = 0.05;
+
+// Launches whose times spread by more than this share of their mean differ in their work.
+constexpr double kUnevenSpread = 0.5;
 
 template <typename Counts>
 std::uint64_t launches_besides_trials(const Counts& counts) {
@@ -22,16 +26,6 @@ std::uint64_t launches_besides_trials(const Counts& counts) {
 
 void add_if_known(std::optional<double>& sum, std::optional<double> term) {
   if (term) sum = sum.value_or(0) + *term;
-}
-
-// Times that were taken close together are preferred, since a kernel's work may change in a run.
-std::optional<double> saving_of(const ReportShape& shape, double written_each_ms) {
-  const std::optional<double> own_ms = shape.each_ms();
-  if (!own_ms) return std::nullopt;
-  const double written_ms = shape.paired_own_ms > 0
-                                ? *own_ms * shape.paired_written_ms / shape.paired_own_ms
-                                : written_each_ms;
-  return static_cast<double>(shape.launches) * (written_ms - *own_ms) - shape.compile_ms;
 }
 
 // The standard deviation of a launch's time over its mean. Nothing if too few were timed.
@@ -43,27 +37,72 @@ std::optional<double> relative_spread(const ReportShape& shape) {
   return std::sqrt(std::max(variance, 0.0)) / mean;
 }
 
-// The standard error of its mean time. With too few times, it is taken to vary as `other` does.
-double standard_error_ms(const ReportShape& shape, const ReportShape& other) {
-  const double spread = relative_spread(shape).value_or(relative_spread(other).value_or(0));
-  const auto count = static_cast<double>(std::max<std::uint64_t>(shape.timed_later_launches, 1));
-  return spread * shape.each_ms().value_or(0) / std::sqrt(count);
+// Half of a 95% confidence interval for its mean time. The factor is a little over Student's t.
+double margin_of_mean_ms(const ReportShape& shape, double spread) {
+  const auto count = static_cast<double>(shape.timed_later_launches);
+  return (2 + 5 / (count - 1)) * spread * shape.each_ms().value_or(0) / std::sqrt(count);
+}
+
+struct Saving {
+  double ms;
+  std::optional<double> margin_ms;
+};
+
+Saving saving_of(const ReportShape& shape, double own_ms, const ReportShape& written,
+                 double written_mean_ms) {
+  // Times that were taken close together are preferred, since a kernel's work may change in a run.
+  const double written_ms = shape.paired_own_ms > 0
+                                ? own_ms * shape.paired_written_ms / shape.paired_own_ms
+                                : written_mean_ms;
+  const auto launches = static_cast<double>(shape.launches);
+  Saving saving{launches * (written_ms - own_ms) - shape.compile_ms, std::nullopt};
+
+  const std::optional<double> own_spread = relative_spread(shape);
+  const std::optional<double> written_spread = relative_spread(written);
+  if (!own_spread || !written_spread) return saving;
+  // Then the launches as written have missed the rare long ones, whose gain could be anything.
+  if (*own_spread > kUnevenSpread && *written_spread < *own_spread / 2) return saving;
+
+  const double noise_ms =
+      std::hypot(margin_of_mean_ms(written, std::max(*own_spread, *written_spread)),
+                 margin_of_mean_ms(shape, *own_spread));
+  // The first launch is taken to gain what the others do, though it may have more work.
+  const double firsts_ms =
+      shape.first_ms - static_cast<double>(shape.timed_first_launches) * own_ms;
+  saving.margin_ms = launches * (noise_ms + std::abs(written_ms - written_mean_ms)) +
+                     std::abs(firsts_ms * (written_ms / own_ms - 1));
+  return saving;
 }
 
 void compare_with_written(ReportEntry& entry, const ReportShape& written) {
   entry.timed_as_written = written.timed_first_launches + written.timed_later_launches;
-  // The two sides of a class may have run at different sizes.
-  const auto written_ms = entry.row().entry.is_class ? std::nullopt : written.each_ms();
-  // An error in the time as written counts for every reshaped launch alike.
-  double error_ms =
-      static_cast<double>(entry.reshaped_launches) * standard_error_ms(written, entry.used());
+  const std::optional<double> written_ms = written.each_ms();
+  // The two sides of a class may have run at different sizes, and only long launches are sliced.
+  if (!written_ms || entry.row().entry.is_class || entry.sliced_launches > 0) return;
   for (const ReportShape& shape : entry.shapes) {
-    if (shape.is_as_written()) continue;
-    if (written_ms) add_if_known(entry.saved_ms, saving_of(shape, *written_ms));
-    const auto count = static_cast<double>(shape.launches);
-    error_ms = std::hypot(error_ms, count * standard_error_ms(shape, written));
+    const std::optional<double> own_ms = shape.each_ms();
+    if (shape.is_as_written() || !own_ms) continue;
+    const Saving saving = saving_of(shape, *own_ms, written, *written_ms);
+    add_if_known(entry.saved_ms, saving.ms);
+    // An error in the time as written counts for every shape alike.
+    if (entry.saving_margin_ms && saving.margin_ms) {
+      *entry.saving_margin_ms += *saving.margin_ms;
+    } else {
+      entry.saving_margin_ms.reset();
+    }
   }
-  entry.saving_margin_ms = 2 * error_ms;
+}
+
+// What does not depend on the merging of a row with the others of its shape.
+Totals extremes_and_slices_of(const ledger::Row& row) {
+  Totals totals;
+  totals.slices = row.times.slices;
+  if (row.plan.is_sliced()) totals.sliced_launches = row.launches;
+  if (row.times.greatest_ms == 0) return totals;
+  totals.least_ms = row.times.least_ms;
+  totals.greatest_ms = row.times.greatest_ms;
+  if (!row.plan.is_sliced()) totals.longest_call_ms = row.times.greatest_ms;
+  return totals;
 }
 
 void sum_up_shapes(ReportEntry& entry) {
@@ -128,18 +167,21 @@ void ReportShape::add(const ledger::Row& more) {
   launches += more.launches;
   trial_launches += more.trial_launches;
 
-  const ledger::Times& times = more.times;
+  const ledger::LaunchTimes& times = more.times;
   if (times.first_ms > 0) ++timed_first_launches;
   first_ms += times.first_ms;
   compile_ms += times.compile_ms;
   paired_written_ms += times.paired_written_ms;
   paired_own_ms += times.paired_own_ms;
-  if (times.timed_launches == 0) return;
-  const std::uint64_t later = std::max(more.launches - 1, times.timed_launches);
-  timed_later_launches += times.timed_launches;
+  if (times.timed == 0) return;
+  const std::uint64_t later = std::max(more.launches - 1, times.timed);
+  timed_later_launches += times.timed;
   timed_ms += times.timed_ms;
   timed_ms_squared += times.timed_ms_squared;
   later_launches += later;
+  std::copy_n(times.examples_ms.begin(),
+              std::min<std::size_t>(times.timed, times.examples_ms.size()),
+              std::back_inserter(examples_ms));
   later_ms += times.later_ms(later);
 }
 
@@ -147,6 +189,10 @@ std::optional<double> ReportShape::each_ms() const {
   if (later_launches > 0) return later_ms / static_cast<double>(later_launches);
   if (timed_first_launches > 0) return first_ms / static_cast<double>(timed_first_launches);
   return std::nullopt;
+}
+
+std::optional<double> ReportShape::quiet_ms() const {
+  return examples_ms.empty() ? each_ms() : tuning::Timing::of(examples_ms).quiet_ms;
 }
 
 std::optional<double> ReportShape::total_ms() const {
@@ -157,8 +203,10 @@ std::optional<double> ReportShape::total_ms() const {
 
 std::string ReportShape::text() const {
   if (is_as_written()) return "as written";
-  return fmt::format("{} {}", strategy_text(row->shape.strategy, row->shape.twin_form),
-                     to_text(row->plan.local, row->plan.range.dims));
+  return fmt::format(
+      "{} {}",
+      row->plan.is_sliced() ? "sliced" : strategy_text(row->shape.strategy, row->shape.twin_form),
+      to_text(row->plan.local, row->plan.range.dims));
 }
 
 void Totals::add(const Totals& more) {
@@ -171,7 +219,16 @@ void Totals::add(const Totals& more) {
   reshaped_launches += more.reshaped_launches;
   timed_as_written += more.timed_as_written;
   add_if_known(kernel_ms, more.kernel_ms);
-  saving_margin_ms = std::hypot(saving_margin_ms, more.saving_margin_ms);
+  if (more.least_ms) least_ms = std::min(least_ms.value_or(*more.least_ms), *more.least_ms);
+  greatest_ms = std::max(greatest_ms, more.greatest_ms);
+  longest_call_ms = std::max(longest_call_ms, more.longest_call_ms);
+  sliced_launches += more.sliced_launches;
+  slices.add(more.slices);
+  if (saving_margin_ms && more.saving_margin_ms) {
+    saving_margin_ms = std::hypot(*saving_margin_ms, *more.saving_margin_ms);
+  } else {
+    saving_margin_ms.reset();
+  }
   extra_compile_ms += more.extra_compile_ms;
 }
 
@@ -211,17 +268,20 @@ bool ReportEntry::has_own_reason() const {
 std::vector<ReportEntry> merged_entries(const ledger::Ledger& ledger) {
   using ShapeKey = std::pair<std::string, Extent>;
   std::map<ledger::EntryKey, std::map<ShapeKey, ReportShape>> merged;
+  std::map<ledger::EntryKey, Totals> of_rows;
   for (const ledger::Row& row : ledger.rows) {
     if (!row.is_complete || row.launches == 0) continue;
     const bool is_as_written = row.shape.strategy == Strategy::plain;
     merged[row.entry][{strategy_text(row.shape.strategy, row.shape.twin_form),
                        is_as_written ? Extent{} : row.shape.local}]
         .add(row);
+    of_rows[row.entry].add(extremes_and_slices_of(row));
   }
 
   std::vector<ReportEntry> entries;
   for (const auto& [key, shapes] : merged) {
     ReportEntry& entry = entries.emplace_back();
+    entry.add(of_rows[key]);
     for (const auto& shape : shapes) entry.shapes.push_back(shape.second);
     std::stable_sort(entry.shapes.begin(), entry.shapes.end(), [](const auto& a, const auto& b) {
       return launches_besides_trials(a) > launches_besides_trials(b);

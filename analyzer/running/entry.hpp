@@ -34,14 +34,17 @@ struct ReportShape {
   /// One launch. First launches count only if there are no others.
   std::optional<double> each_ms() const;
 
+  /// The first quartile of the same, which a busy machine disturbs less than the mean.
+  std::optional<double> quiet_ms() const;
+
   /// All launches. Those that were not timed are estimated from those that were.
   std::optional<double> total_ms() const;
 
   /// "split 256", or "as written".
   std::string text() const;
 
-  const ledger::Row* row =
-      nullptr;  ///< Of its rows, the one with the most launches besides trials.
+  /// Of its rows, the one with the most launches besides trials.
+  const ledger::Row* row = nullptr;
   std::uint64_t launches = 0;
   std::uint64_t trial_launches = 0;  ///< Those that ran as written only for --compare.
   std::uint64_t timed_first_launches = 0;
@@ -52,7 +55,8 @@ struct ReportShape {
   std::uint64_t later_launches = 0;  ///< Of the rows in which any was timed.
   double later_ms = 0;
   double compile_ms = 0;
-  double paired_written_ms = 0;  ///< See ledger::Times.
+  std::vector<double> examples_ms;
+  double paired_written_ms = 0;  ///< See ledger::LaunchTimes.
   double paired_own_ms = 0;
 };
 
@@ -63,13 +67,18 @@ struct Totals {
   std::uint64_t launches = 0;
   std::uint64_t trial_launches = 0;
   std::uint64_t reshaped_launches = 0;
+  std::uint64_t sliced_launches = 0;  ///< They count as reshaped too.
+  ledger::SliceTimes slices;
   std::uint64_t timed_as_written = 0;
   std::optional<double> kernel_ms;  ///< Nothing if no launch was timed.
+  std::optional<double> least_ms;   ///< Of the launches that were timed.
+  std::optional<double> greatest_ms;
+  double longest_call_ms = 0;  ///< The greatest time of a launch that was not sliced.
   /// Against the launch as written, less what trials and compiles cost. Zero if no launch was
   /// changed, and nothing if no changed entry was timed both ways.
   std::optional<double> saved_ms = 0;
-  double saving_margin_ms = 0;  ///< Twice the standard error of that. Zero if it is not known.
-  double extra_compile_ms = 0;  ///< For the shapes that the program did not ask for.
+  std::optional<double> saving_margin_ms = 0;  ///< Nothing if the times are too few to tell.
+  double extra_compile_ms = 0;                 ///< For the shapes that the program did not ask for.
 };
 
 struct ReportEntry : Totals {

@@ -7,6 +7,7 @@
 #include "input/devices/target.hpp"
 #include "input/error.hpp"
 #include "input/kernels/kernel_file.hpp"
+#include "measuring/type_probe.hpp"
 #include "render/terminal.hpp"
 #include "running/export_arguments.hpp"
 #include "text/strings.hpp"
@@ -82,10 +83,10 @@ class Exporter {
     const BuildFlags flags = read_flags(own_folder);
     const std::string size = to_text(launch.range.size, launch.range.dims);
     const Words options = launch_options(launch, flags);
-    const auto kernel = build(source, flags, launch);
+    const std::vector<Parameter>& parameters = parameters_of(source, flags, launch);
     exported.advise = command_line({{"advise", size, "--source", source}, options});
 
-    const ExportedArguments arguments = export_arguments(kernel.get(), launch);
+    const ExportedArguments arguments = export_arguments(parameters, launch);
     launches_[own_folder].push_back({{"kernel", launch.kernel.get()},
                                      {"size", size},
                                      {"local", exported.entry->given_local()},
@@ -105,8 +106,8 @@ class Exporter {
   }
 
  private:
-  host::Owned<cl_kernel> build(const std::string& source, const BuildFlags& flags,
-                               const ledger::CapturedLaunch& launch) try {
+  const std::vector<Parameter>& parameters_of(const std::string& source, const BuildFlags& flags,
+                                              const ledger::CapturedLaunch& launch) try {
     const std::string device = launch.device.get();
     const host::Session& session =
         sessions_.try_emplace(device, find_installed_target(device).installed).first->second;
@@ -114,7 +115,12 @@ class Exporter {
     const std::string& name = file.kernel(launch.kernel.get()).name;
     host::Owned<cl_program>& program = programs_[{device, source}];
     if (program.get() == nullptr) program = file.build(session, name, "-cl-kernel-arg-info");
-    return host::create_kernel(program.get(), name);
+    const auto [known, is_new] = parameters_.try_emplace(launch.kernel_id);
+    if (!is_new) return known->second;
+    known->second = read_parameters(host::create_kernel(program.get(), name).get());
+    probe_types(session, known->second, {},
+                [&](const std::string& more) { return file.build(session, name, "-w", more); });
+    return known->second;
   } catch (const host::BuildError&) {
     refuse("its source does not build outside of the program");
   }
@@ -122,6 +128,7 @@ class Exporter {
   fs::path folder_;
   std::map<std::string, host::Session> sessions_;
   std::map<std::pair<std::string, std::string>, host::Owned<cl_program>> programs_;
+  std::map<std::uint64_t, std::vector<Parameter>> parameters_;  // By the kernel's id.
   std::map<fs::path, Json> launches_;
 };
 

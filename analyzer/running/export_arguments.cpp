@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "input/error.hpp"
-#include "measuring/parameters.hpp"
 #include "model/extent.hpp"
 
 namespace ndfit::analyzer {
@@ -13,8 +12,7 @@ namespace {
 
 using ledger::CapturedArgument;
 
-// The driver gives only the name of a typedef or a struct. Unsigned integers of the same size carry
-// its bytes exactly, and a buffer of them is filled with zeros.
+// For a struct that is passed by value. Unsigned integers of the same size carry its bytes exactly.
 std::string stand_in_for(const std::string& type, std::size_t bytes) {
   switch (bytes) {
     case 1: return "uchar";
@@ -34,12 +32,15 @@ Assignments stand_in_types(const std::vector<Parameter>& parameters,
   Assignments stand_ins;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const std::string& type = parameters[i].type;
-    if (find_number_type(type)) continue;
-    if (type.rfind("image", 0) == 0 || type == "sampler_t")
+    const std::string& meaning = parameters[i].built_in_type;
+    if (meaning.rfind("image", 0) == 0 || meaning == "sampler_t")
       refuse("it takes an image or a sampler");
-    stand_ins.try_emplace(type, "uchar");
+    if (find_number_type(meaning)) continue;
+    // `measure` finds the size of a struct by itself, and fills a buffer of them with zeros.
     if (parameters[i].space == Parameter::Space::value) {
       stand_ins[type] = stand_in_for(type, launch.arguments[i].bytes);
+    } else if (!meaning.empty()) {
+      stand_ins.try_emplace(type, "uchar");
     }
   }
   return stand_ins;
@@ -79,9 +80,9 @@ Json value_json(const Parameter& parameter, const CapturedArgument& argument) {
 
 }  // namespace
 
-ExportedArguments export_arguments(cl_kernel kernel, const ledger::CapturedLaunch& launch) {
+ExportedArguments export_arguments(std::vector<Parameter> parameters,
+                                   const ledger::CapturedLaunch& launch) {
   ExportedArguments all;
-  std::vector<Parameter> parameters = read_parameters(kernel);
   if (!parameters.empty() && parameters.back().name == "ndfit_range") parameters.pop_back();
   for (std::size_t i = 0; i < std::min(parameters.size(), launch.arguments.size()); ++i) {
     all.values.push_back(value_json(parameters[i], launch.arguments[i]));

@@ -6,7 +6,7 @@
 
 #include "input/files.hpp"
 #include "ledger/captured_launch.hpp"
-#include "runtime/opencl.hpp"
+#include "measuring/parameters.hpp"
 
 namespace ndfit::analyzer {
 
@@ -16,7 +16,8 @@ struct ExportedArguments {
   std::string obstacle;              ///< Why `measure` cannot run the kernel, or empty.
 };
 
-/// `kernel` is the launch's own, built again with -cl-kernel-arg-info.
-ExportedArguments export_arguments(cl_kernel kernel, const ledger::CapturedLaunch& launch);
+/// The parameters' types must have been probed.
+ExportedArguments export_arguments(std::vector<Parameter> parameters,
+                                   const ledger::CapturedLaunch& launch);
 
 }  // namespace ndfit::analyzer

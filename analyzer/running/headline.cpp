@@ -21,7 +21,9 @@ constexpr double kMostUntimedShare = 0.1;
 
 bool is_compared(const ReportEntry& entry) { return entry.reshaped_launches > 0 && entry.saved_ms; }
 bool is_mended(const ReportEntry& entry) { return entry.row().entry.is_mended; }
-bool is_not_compared(const ReportEntry& entry) { return !entry.saved_ms && !is_mended(entry); }
+bool is_not_compared(const ReportEntry& entry) {
+  return !entry.saved_ms && !is_mended(entry) && entry.sliced_launches == 0;
+}
 bool is_from_binary(const ReportEntry& entry) {
   return entry.row().cause == source::Cause::unknown_binary;
 }
@@ -62,6 +64,40 @@ std::string time_line(const Report& report) {
                      duration_text(report.run.run_ms), count);
 }
 
+std::string account_line(const Report& report) {
+  const Account& account = report.account;
+  const std::string builds = share_text(report, account.build_ms);
+  if (!account.kernel_ms || !account.transfer_ms) {
+    return fmt::format("Builds took {}. {} not timed.", builds,
+                       account.transfer_ms ? "Kernels were" : "Transfers were");
+  }
+  std::string text = fmt::format("Transfers took {}, builds {}, and the rest {}.",
+                                 share_text(report, *account.transfer_ms), builds,
+                                 share_text(report, account.rest_ms));
+  const double all_ms = report.kernel_ms.value_or(0) + account.transfers.ms.value_or(0) +
+                        account.build_calls_ms + account.launch_compiles_ms;
+  const double overlap_ms = all_ms - (report.run.run_ms - account.rest_ms);
+  if (overlap_ms < kNegligibleShare * report.run.run_ms) return text;
+  return fmt::format("{} That counts {} of overlap only once, and gives the kernels {}.", text,
+                     duration_text(overlap_ms), share_text(report, *account.kernel_ms));
+}
+
+std::string baseline_line(const Report& report) {
+  using Kind = KernelChange::Kind;
+  if (report.run.baseline.empty()) return "";
+  std::vector<std::string> parts;
+  for (const auto& [kind, words] :
+       {std::pair(Kind::slower, "clearly slower"), std::pair(Kind::faster, "clearly faster"),
+        std::pair(Kind::same, "within the noise"), std::pair(Kind::added, "new"),
+        std::pair(Kind::removed, "no longer launched")}) {
+    const std::size_t count = count_of(report.changes, kind);
+    if (count == 0) continue;
+    parts.push_back(
+        fmt::format("{} {} {}", counted(count, "kernel"), count == 1 ? "is" : "are", words));
+  }
+  return parts.empty() ? "" : fmt::format("Against the baseline, {}.", listed(parts));
+}
+
 std::string saved_or_lost(double ms) {
   return (ms < 0 ? "lost " : "saved ") + duration_text(std::abs(ms));
 }
@@ -73,10 +109,17 @@ std::string measured_saving(const Report& report) {
   const double saved_ms = report.saved_ms.value_or(0);
   std::string text = fmt::format("Reshaping {} {}", launches_text(compared.reshaped_launches),
                                  saved_or_lost(saved_ms));
-  if (compared.saving_margin_ms > kNegligibleShare * std::abs(saved_ms)) {
-    text += ", give or take " + duration_text(compared.saving_margin_ms);
+  // Entries with no margin and next to no saving do not spoil that of the others.
+  const Selection unsure(report, [](const ReportEntry& entry) { return !entry.saving_margin_ms; });
+  const Selection sure(report, [](const ReportEntry& entry) { return entry.saving_margin_ms; });
+  const double unsure_ms = std::abs(unsure.saved_ms.value_or(0));
+  const bool has_margin = unsure_ms <= kNegligibleShare * std::abs(saved_ms);
+  const double margin_ms = sure.saving_margin_ms.value_or(0) + unsure_ms;
+  if (has_margin && margin_ms > kNegligibleShare * std::abs(saved_ms)) {
+    text += ", give or take " + duration_text(margin_ms);
   }
-  text += fmt::format(", measured against {} as written.", with_commas(compared.timed_as_written));
+  text += fmt::format(", measured against {} as written{}.", with_commas(compared.timed_as_written),
+                      has_margin ? "" : ", which is too few to give a margin");
   if (is_negligible(report, compared.extra_compile_ms)) return text;
   return fmt::format("{} That counts {} for compiling other shapes; the launches alone {}.", text,
                      duration_text(compared.extra_compile_ms),
@@ -159,7 +202,7 @@ std::string binaries_line(const Report& report) {
   if (!binaries_matter(report) || report.ledger.mode.wants_source) return "";
   return fmt::format(
       "{} came from binaries that ndfit never saw built. If the program cached them in an earlier "
-      "run, as OpenCV and PyOpenCL do, run it with --from-source.",
+      "run, as OpenCV and PyOpenCL do, run it once with --from-source.",
       counted(Selection(report, is_from_binary).labels.size(), "kernel"));
 }
 
@@ -173,8 +216,11 @@ bool has_nothing_to_gain(const Report& report) {
   };
   const double saved_ms = report.saved_ms.value_or(0);
   const double compile_ms = Selection(report, is_compared).extra_compile_ms;
-  return report.kernel_ms && report.stored_results == 0 && report.refused_launches == 0 &&
-         tuning_note(report).empty() && !binaries_matter(report) &&
+  const std::string_view cause = largest_cause(report).key;
+  const bool has_other_remedy = (!cause.empty() && cause != "kernels" && cause != "host") ||
+                                report.longest_call_ms >= kLongLaunchMs;
+  return !has_other_remedy && report.kernel_ms && report.stored_results == 0 &&
+         report.refused_launches == 0 && tuning_note(report).empty() && !binaries_matter(report) &&
          is_negligible(report, saved_ms) && is_negligible(report, saved_ms + compile_ms) &&
          std::none_of(report.entries.begin(), report.entries.end(), may_gain);
 }
@@ -187,11 +233,18 @@ std::vector<std::string> headline(const Report& report) {
       report.refused_launches > 0
           ? fmt::format("The driver refused {}.", launches_text(report.refused_launches))
           : "";
-  if (report.launches == 0)
-    return {refusals.empty() ? "The program launched no kernel." : refusals};
-  return without_empty({refusals, tuning_summary(report), time_line(report), saving_line(report),
-                        obstacles_line(report), size_dependent_line(report), tuning_note(report),
-                        binaries_line(report)});
+  const std::string cause = report.ledger.mode.tunes ? "" : largest_cause(report).text;
+  if (report.launches == 0) {
+    return without_empty({refusals.empty() ? "The program launched no kernel." : refusals,
+                          baseline_line(report), account_line(report), cause});
+  }
+  std::vector<std::string> lines{refusals,          baseline_line(report), tuning_summary(report),
+                                 time_line(report), account_line(report),  cause};
+  for (const std::string& line : long_launch_lines(report)) lines.push_back(line);
+  lines.insert(lines.end(),
+               {saving_line(report), obstacles_line(report), size_dependent_line(report),
+                tuning_note(report), binaries_line(report)});
+  return without_empty(lines);
 }
 
 }  // namespace ndfit::analyzer

@@ -51,10 +51,41 @@ std::string override_note(const Report& report) {
 
 }  // namespace
 
+std::string left_out_of_timeline(const Report& report) {
+  const ledger::Ledger& ledger = report.ledger;
+  std::vector<std::string> sentences;
+  if (const std::uint64_t count = ledger.spans.left_out()) {
+    sentences.push_back(
+        fmt::format("It holds {} commands and waits, so it leaves out the {} that came after {}.",
+                    with_commas(ledger.spans.capacity), with_commas(count),
+                    duration_text((ledger.spans.end() - 1)->call.call_ms)));
+  }
+  if (const std::uint64_t count = ledger.builds.left_out()) {
+    sentences.push_back(fmt::format("It leaves out the last {}.", counted(count, "build")));
+  }
+  if (ledger.unlisted_launches > 0) {
+    sentences.push_back(fmt::format("It leaves out {} that the report had no room for.",
+                                    launches_text(ledger.unlisted_launches)));
+  }
+  const auto untimed =
+      std::count_if(ledger.spans.begin(), ledger.spans.end(),
+                    [](const auto& span) { return span.queue != 0 && !span.is_timed; });
+  if (untimed > 0) {
+    sentences.push_back(
+        fmt::format("It has no duration for {}, which had no clock, or had not been waited for "
+                    "when the program ended.",
+                    counted(untimed, "command")));
+  }
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
 std::vector<std::string> notes(const Report& report) {
   const ledger::Ledger& ledger = report.ledger;
   if (ledger.processes == 0) return {why_never_loaded(report.run)};
   std::vector<std::string> lines{clock_note(report), override_note(report)};
+  if (const std::string gaps = left_out_of_timeline(report); ledger.mode.traces && !gaps.empty()) {
+    lines.push_back("The trace is not whole. " + gaps);
+  }
   if (ledger.has_met_old_library) {
     lines.emplace_back(
         "The program uses release 0.1 of the library, so the layer stood aside from then on. Link "

@@ -124,7 +124,8 @@ std::string outcome_of(const Rehearsed& rehearsed) {
 
 std::string edit_of(const Report& report, const Rehearsed& rehearsed) {
   if (!rehearsed.has_edit()) return "";
-  return report.places.of(rehearsed.definition) + ": " + describe(rehearsed.edit, rehearsed.range);
+  return report.places.text_for(rehearsed.kernel_id) + ": " +
+         describe(rehearsed.edit, rehearsed.range);
 }
 
 std::string paragraph_on(const Report& report, const Rehearsed& rehearsed) {

@@ -52,12 +52,10 @@ std::vector<Obstacle> obstacles_of(const std::vector<ReportEntry>& entries) {
   return obstacles;
 }
 
-std::vector<const ledger::Definition*> definitions_with_edits(const ledger::Ledger& ledger) {
-  std::vector<const ledger::Definition*> all;
-  for (const ledger::Rehearsed& each : ledger.rehearsals) {
-    if (each.has_edit()) all.push_back(&each.definition);
-  }
-  return all;
+Totals sum_of(const std::vector<ReportEntry>& entries) {
+  Totals sum;
+  for (const ReportEntry& entry : entries) sum.add(entry);
+  return sum;
 }
 
 }  // namespace
@@ -69,12 +67,14 @@ Report::Report(const ledger::Ledger& from, RunFacts facts)
       kernels(grouped_by_kernel(entries)),
       refusals(explained_refusals(from)),
       obstacles(obstacles_of(entries)),
-      places(definitions_with_edits(from)),
+      places(from, run.command, run.run_ms),
+      account(from, run.run_ms, sum_of(entries).kernel_ms),
       refused_launches(from.unlisted_refusals) {
   // A tuning run shows launches as they were before it, and its length is mostly the search's.
   if (!from.mode.tunes) suggest_edits(entries, run.run_ms);
   launches = from.unlisted_launches;
-  for (const ReportEntry& entry : entries) add(entry);
+  add(sum_of(entries));
+  if (!run.baseline.empty()) changes = compare_with(run.baseline, entries);
   for (const ReportRefusal& refusal : refusals) refused_launches += refusal.launches;
   for (const ledger::Rehearsed& each : from.rehearsals) {
     if (each.state == ledger::Rehearsed::State::stored) ++stored_results;

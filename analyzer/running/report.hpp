@@ -3,7 +3,8 @@
 
 #include <set>
 
-#include "running/entry.hpp"
+#include "running/account.hpp"
+#include "running/baseline.hpp"
 #include "running/places.hpp"
 
 namespace ndfit::analyzer {
@@ -53,6 +54,8 @@ struct RunFacts {
   bool has_failed = false;
   bool had_adapter = true;
   std::set<std::string> loaders{};  ///< Those that ignore layers, and got no adapter.
+  std::vector<std::string> command{};
+  KernelFigures baseline{};  ///< Empty without --baseline.
 };
 
 /// Something that keeps ndfit from choosing a launch's shape.
@@ -74,6 +77,8 @@ struct Report : Totals {
   std::vector<ReportRefusal> refusals;
   std::vector<Obstacle> obstacles;  ///< The largest first.
   Places places;
+  Account account;
+  std::vector<KernelChange> changes;  ///< Against the baseline.
 
   std::uint64_t refused_launches = 0;
   std::uint64_t stored_results = 0;

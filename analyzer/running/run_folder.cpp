@@ -60,13 +60,15 @@ RunFolder::RunFolder(const ledger::Mode& mode)
   if (!file) refuse("cannot write in {}: {}", path_.string(), std::strerror(errno));
 
   // The blocks are claimed now, since a full disk would kill the program at a write to the mapping.
-  const int error = posix_fallocate(file.get(), 0, sizeof(ledger::Ledger));
+  const auto bytes_in_use = static_cast<off_t>(ledger::Ledger::bytes_in_use(mode));
+  const int error = ftruncate(file.get(), sizeof(ledger::Ledger)) == 0
+                        ? posix_fallocate(file.get(), 0, bytes_in_use)
+                        : errno;
   void* memory = error == 0 ? ledger::map_ledger(ledger_path()) : nullptr;
   if (memory == nullptr) {
     refuse("cannot write in {}: {}", path_.string(), std::strerror(error != 0 ? error : errno));
   }
-  ledger_ = new (memory) ledger::Ledger;
-  ledger_->mode = mode;
+  ledger_ = new (memory) ledger::Ledger(mode);
 }
 
 fs::path RunFolder::ledger_path() const { return path_ / kLedgerFile; }

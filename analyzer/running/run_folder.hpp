@@ -14,7 +14,7 @@ class RunFolder {
  public:
   explicit RunFolder(const ledger::Mode& mode);
 
-  const ledger::Ledger& ledger() const { return *ledger_; }
+  ledger::Ledger& ledger() const { return *ledger_; }
   std::filesystem::path ledger_path() const;
 
  private:

@@ -10,6 +10,11 @@ namespace ndfit::analyzer {
 
 inline std::string launches_text(std::uint64_t count) { return counted(count, "launch", "es"); }
 
+/// "273 ms (51.5%)".
+inline std::string share_text(const Report& report, double ms) {
+  return fmt::format("{} ({})", duration_text(ms), percent(ms / report.run.run_ms));
+}
+
 /// Sums over the entries of which something is true.
 struct Selection : Totals {
   static constexpr std::size_t kMostNamedKernels = 4;

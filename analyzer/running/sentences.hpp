@@ -12,6 +12,27 @@ std::vector<std::string> headline(const Report& report);
 /// visible difference.
 bool has_nothing_to_gain(const Report& report);
 
+/// What a run spent the most time on.
+struct Cause {
+  std::string_view key{};  ///< For the JSON. It is empty if nothing stands out.
+  double ms = 0;
+  std::string text{};  ///< One sentence, with what to do.
+};
+
+Cause largest_cause(const Report& report);
+
+/// A launch that takes this long is near the limit of a GPU's watchdog.
+inline constexpr double kLongLaunchMs = 1000;
+
+/// What became of the time limit for a launch, or without one, which launches need it.
+std::vector<std::string> long_launch_lines(const Report& report);
+
+/// Why an entry was not sliced in spite of a time limit. Empty if it was, or had no need.
+std::string slicing_obstacle(const Report& report, const ReportEntry& entry);
+
+/// What a trace, or the page's timeline, does not show. Empty if it has all.
+std::string left_out_of_timeline(const Report& report);
+
 /// What the reader should know beside the headline, and which flags would help.
 std::vector<std::string> notes(const Report& report);
 

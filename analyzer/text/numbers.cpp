@@ -40,4 +40,13 @@ std::string duration_text(double ms) {
   return ms < 1000 ? rounded(ms) + " ms" : rounded(ms / 1000) + " s";
 }
 
+std::string bytes_text(double bytes) {
+  if (bytes < 1000) return counted(static_cast<std::size_t>(std::lround(bytes)), "byte");
+  for (const char* unit : {" kB", " MB", " GB"}) {
+    bytes /= 1000;
+    if (bytes < 1000) return rounded(bytes) + unit;
+  }
+  return rounded(bytes / 1000) + " TB";
+}
+
 }  // namespace ndfit::analyzer

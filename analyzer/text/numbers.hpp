@@ -27,4 +27,7 @@ std::string rounded(std::optional<double> value);
 /// "0.186 ms" or "2.50 s".
 std::string duration_text(double ms);
 
+/// "4 bytes" or "1.25 GB".
+std::string bytes_text(double bytes);
+
 }  // namespace ndfit::analyzer

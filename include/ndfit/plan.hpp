@@ -66,6 +66,7 @@ enum class Reason {
   unmeasured_device,
   twin_forced,
   twin_stood_aside,
+  time_limit,
 };
 
 /// What the caller promises and asks for. Zero means "not set".

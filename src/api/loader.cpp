@@ -7,6 +7,7 @@ const OpenCl& loader() {
     OpenCl cl{};
     cl.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
     cl.clFinish = clFinish;
+    cl.clFlush = clFlush;
     cl.clGetCommandQueueInfo = clGetCommandQueueInfo;
     cl.clGetDeviceInfo = clGetDeviceInfo;
     cl.clGetEventInfo = clGetEventInfo;

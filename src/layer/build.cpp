@@ -1,7 +1,6 @@
 #include "layer/build.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "runtime/device_query.hpp"
 
@@ -15,11 +14,9 @@ bool has_twin(const planner::TunedShapes& tuned) {
                      [](const planner::TunedShape& shape) { return shape.twin.has_value(); });
 }
 
-std::string line_of(const std::string& text, unsigned number) {
-  std::istringstream lines(text);
-  std::string line;
-  while (number > 0 && std::getline(lines, line)) --number;
-  return line;
+std::string_view line_of(std::string_view text, unsigned number) {
+  for (; number > 1; --number) text.remove_prefix(text.find('\n') + 1);
+  return text.substr(0, text.find('\n'));
 }
 
 std::shared_ptr<const model::Device> facts_of(const runtime::OpenCl& cl, cl_device_id device) {
@@ -55,7 +52,7 @@ std::shared_ptr<KernelRecord> Build::new_record(cl_kernel kernel, cl_device_id d
   auto record = std::make_shared<KernelRecord>(services_.cl, kernel, device, std::move(facts),
                                                *scanned.scan, services_.results);
   if (scanned.sources) record->build_options = scanned.sources->options_text();
-  if (scanned.sources && services_.tunes && record->definition.file.empty()) {
+  if (scanned.sources && services_.reports && record->definition.file.empty()) {
     record->first_line = line_of(scanned.sources->text, record->definition.line);
   }
   if (scanned.relaxes_maths) record->facts.safety.has_relaxed_maths = true;

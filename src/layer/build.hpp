@@ -24,6 +24,7 @@ struct Services {
   const runtime::Settings& settings;
   const store::Results& results;
   bool tunes;
+  bool reports;
 };
 
 /// One build of a program for one device. It may be used from any thread.

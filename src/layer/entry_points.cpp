@@ -45,7 +45,8 @@ const OpenCl* start(const OpenCl& next) {
   if (ledger != nullptr) ++ledger->processes;
 
   // Never destroyed, since a program may call OpenCL while it exits.
-  static const OpenCl table = table_through(*new ndfit::layer::Layer(next, settings, ledger));
+  static const OpenCl table = table_through(
+      *new ndfit::layer::Layer(next, settings, ledger, [ledger] { return ledger->elapsed_ms(); }));
   return &table;
 }
 

@@ -1,7 +1,5 @@
 // The OpenCL functions that the layer stands in for. Each makes the real call exactly once,
-// whatever becomes of the bookkeeping around it. Only `ndfit run --from-source` withholds one.
-#include <cstring>
-
+// whatever becomes of the bookkeeping around it.
 #include "layer/layer.hpp"
 
 namespace ndfit::layer {
@@ -18,6 +16,9 @@ void collect_times() {
   if (layer->recorder) layer->recorder->timer.collect();
 }
 
+// Zero if there is no report.
+double now_ms() { return layer->timeline ? layer->timeline->now_ms() : 0; }
+
 // The events that the layer holds keep their queue and its context alive.
 void let_events_go() {
   quietly([] { layer->launcher.events().release_when_finished(); });
@@ -25,9 +26,12 @@ void let_events_go() {
 }
 
 // A sub-buffer or an image may be a view of another object.
-void add_resource(cl_mem memory, Resource::Kind kind) {
+void add_resource(cl_mem memory, Resource::Kind kind, double call_ms) {
   auto* const parent =
       runtime::query<cl_mem>(layer->next.clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
+  if (layer->transfers && parent == nullptr && kind == Resource::Kind::memory) {
+    quietly([&] { layer->transfers->note_creation(memory, call_ms); });
+  }
   const auto whole = parent != nullptr ? layer->objects.find<Resource>(parent) : nullptr;
   std::optional<Resource::Place> place;
   if (kind == Resource::Kind::memory && (parent == nullptr || (whole && whole->place))) {
@@ -38,13 +42,15 @@ void add_resource(cl_mem memory, Resource::Kind kind) {
   layer->objects.add(memory, std::make_shared<Resource>(kind, place), parent);
 }
 
-void add_resource(cl_sampler sampler, Resource::Kind kind) {
+void add_resource(cl_sampler sampler, Resource::Kind kind, double /*call_ms*/) {
   layer->objects.add(sampler, std::make_shared<Resource>(kind));
 }
 
-template <typename Handle>
-Handle noting_resource(Handle handle, Resource::Kind kind) {
-  const auto add = [&] { add_resource(handle, kind); };
+template <typename Create>
+auto noting_resource(Resource::Kind kind, Create create) {
+  const double call_ms = now_ms();
+  auto* const handle = create();
+  const auto add = [&] { add_resource(handle, kind, call_ms); };
   if (handle != nullptr) runtime::or_else(add, [] { layer->kernels.note_unseen_memory(); });
   return handle;
 }
@@ -72,8 +78,11 @@ struct Hook<kSlot> {
     return call_within(layer->launcher.locks(), queue, queue, rest...);
   }
 
-  static Result CL_API_CALL waiting(Handle queue) {
-    return call_within(layer->queues.waits, queue, queue);
+  static Result waiting(cl_command_queue queue, Handle handle, Rest... rest) {
+    const double call_ms = now_ms();
+    const Result result = call_within(layer->queues.waits, queue, handle, rest...);
+    layer->timeline->add_wait(call_ms);
+    return result;
   }
 
   static Result CL_API_CALL retain(Handle handle) {
@@ -87,15 +96,9 @@ struct Hook<kSlot> {
     return call(handle);
   }
 
-  static Result CL_API_CALL create_from_source(Handle context, Rest... rest) {
-    cl_program program = call(context, rest...);
-    if (program != nullptr) quietly([&] { layer->programs.add_source(program); });
-    return program;
-  }
-
   template <Resource::Kind kKind>
   static Result CL_API_CALL create_resource(Handle origin, Rest... rest) {
-    return noting_resource(call(origin, rest...), kKind);
+    return noting_resource(kKind, [&] { return call(origin, rest...); });
   }
 
   // Such properties import memory from another interface.
@@ -104,8 +107,8 @@ struct Hook<kSlot> {
                                                    const cl_mem_properties* properties,
                                                    Others... others) {
     const bool has_any = properties != nullptr && properties[0] != 0;
-    return noting_resource(call(context, properties, others...),
-                           has_any ? Resource::Kind::shared_memory : Resource::Kind::memory);
+    return noting_resource(has_any ? Resource::Kind::shared_memory : Resource::Kind::memory,
+                           [&] { return call(context, properties, others...); });
   }
 };
 
@@ -123,103 +126,6 @@ template <auto kRetain, auto kRelease>
 void count_references(OpenCl& table) {
   table.*kRetain = Hook<kRetain>::retain;
   table.*kRelease = Hook<kRelease>::release;
-}
-
-cl_program CL_API_CALL create_from_binaries(cl_context context, cl_uint count,
-                                            const cl_device_id* devices, const std::size_t* sizes,
-                                            const unsigned char** binaries, cl_int* statuses,
-                                            cl_int* code) {
-  const auto is_foreign = [&] {
-    return layer->programs.meets_foreign_binary(count, sizes, binaries);
-  };
-  // A driver answers so after an update, and a program that caches binaries then builds its source.
-  if (layer->mode.wants_source && runtime::or_else(is_foreign, [] { return false; })) {
-    ++layer->ledger->refused_binaries;
-    if (statuses != nullptr) std::fill_n(statuses, count, CL_INVALID_BINARY);
-    if (code != nullptr) *code = CL_INVALID_BINARY;
-    return nullptr;
-  }
-  cl_program program = layer->next.clCreateProgramWithBinary(context, count, devices, sizes,
-                                                             binaries, statuses, code);
-  if (program != nullptr) {
-    quietly([&] { layer->programs.add_binaries(program, count, devices, sizes, binaries); });
-  }
-  return program;
-}
-
-cl_program CL_API_CALL link_parts(cl_context context, cl_uint device_count,
-                                  const cl_device_id* devices, const char* options,
-                                  cl_uint part_count, const cl_program* parts,
-                                  void(CL_CALLBACK* notify)(cl_program, void*), void* user_data,
-                                  cl_int* code) {
-  std::vector<Builds> inputs;
-  quietly([&] { inputs = layer->programs.before_link(part_count, parts); });
-  cl_program program = layer->next.clLinkProgram(context, device_count, devices, options,
-                                                 part_count, parts, notify, user_data, code);
-  if (program != nullptr) quietly([&] { layer->programs.add_linked(program, inputs, options); });
-  return program;
-}
-
-// Makes the call that builds or compiles a program, once `read` has scanned that.
-template <typename Read, typename Call>
-cl_int with_scan(cl_program program, Read read, Call call) {
-  const auto or_forget = [&](auto step) {
-    runtime::or_else(step, [&] { quietly([&] { layer->programs.forget(program); }); });
-  };
-  Programs::Change change;
-  or_forget([&] { change = read(); });
-  const cl_int code = call();
-  or_forget([&] { layer->programs.after_build(program, change, code); });
-  return code;
-}
-
-cl_int CL_API_CALL build(cl_program program, cl_uint count, const cl_device_id* devices,
-                         const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
-                         void* user_data) {
-  return with_scan(
-      program, [&] { return layer->programs.before_build(program, count, devices, options); },
-      [&] {
-        return layer->next.clBuildProgram(program, count, devices, options, notify, user_data);
-      });
-}
-
-cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_device_id* devices,
-                           const char* options, cl_uint header_count, const cl_program* headers,
-                           const char** header_names, void(CL_CALLBACK* notify)(cl_program, void*),
-                           void* user_data) {
-  return with_scan(
-      program,
-      [&] {
-        return layer->programs.before_compile(program, count, devices, options,
-                                              {header_count, headers, header_names});
-      },
-      [&] {
-        return layer->next.clCompileProgram(program, count, devices, options, header_count, headers,
-                                            header_names, notify, user_data);
-      });
-}
-
-cl_int CL_API_CALL program_info(cl_program program, cl_program_info key, std::size_t size,
-                                void* value, std::size_t* size_ret) {
-  const cl_int code = layer->next.clGetProgramInfo(program, key, size, value, size_ret);
-  // Only `ndfit run` may write a program's source to the disk.
-  if (code == CL_SUCCESS && key == CL_PROGRAM_BINARIES && value != nullptr &&
-      layer->ledger != nullptr) {
-    quietly(
-        [&] { layer->programs.remember_binaries(program, static_cast<unsigned char**>(value)); });
-  }
-  return code;
-}
-
-cl_int CL_API_CALL context_info(cl_context context, cl_context_info key, std::size_t size,
-                                void* value, std::size_t* size_ret) {
-  const cl_int code = layer->next.clGetContextInfo(context, key, size, value, size_ret);
-  if (code != CL_SUCCESS || key != CL_CONTEXT_REFERENCE_COUNT || value == nullptr) return code;
-  cl_uint count = 0;
-  std::memcpy(&count, value, sizeof count);
-  quietly([&] { count -= std::min(layer->programs.references_to(context), count - 1); });
-  std::memcpy(value, &count, sizeof count);
-  return code;
 }
 
 cl_kernel CL_API_CALL create_kernel(cl_program program, const char* name, cl_int* code) {
@@ -298,22 +204,10 @@ cl_int CL_API_CALL profiling_info(cl_event event, cl_profiling_info key, std::si
 cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* events) {
   const bool is_one = count == 1 && events != nullptr && events[0] != nullptr;
   cl_command_queue queue = is_one ? runtime::queue_of(layer->next, events[0]) : nullptr;
-  return Hook<&OpenCl::clWaitForEvents>::call_within(layer->queues.waits, queue, count, events);
+  return Hook<&OpenCl::clWaitForEvents>::waiting(queue, count, events);
 }
 
 using T = OpenCl;
-
-void hook_programs(OpenCl& table) {
-  table.clCreateProgramWithSource = Hook<&T::clCreateProgramWithSource>::create_from_source;
-  table.clCreateProgramWithIL = Hook<&T::clCreateProgramWithIL>::create_from_source;
-  table.clCreateProgramWithBinary = create_from_binaries;
-  table.clBuildProgram = build;
-  table.clCompileProgram = compile;
-  table.clLinkProgram = link_parts;
-  table.clGetProgramInfo = program_info;
-  table.clGetContextInfo = context_info;
-  count_references<&T::clRetainProgram, &T::clReleaseProgram>(table);
-}
 
 void hook_kernels(OpenCl& table) {
   table.clCreateKernel = create_kernel;
@@ -365,8 +259,10 @@ void hook_waits(OpenCl& table) {
       return layer->queues.set_property(arguments...);
     };
   }
-  table.clFinish = Hook<&T::clFinish>::waiting;
-  table.clFlush = Hook<&T::clFlush>::waiting;
+  table.clFinish = [](cl_command_queue queue) { return Hook<&T::clFinish>::waiting(queue, queue); };
+  table.clFlush = [](cl_command_queue queue) {
+    return Hook<&T::clFlush>::call_within(layer->queues.waits, queue, queue);
+  };
   table.clWaitForEvents = wait_for_events;
 }
 
@@ -396,7 +292,8 @@ void hook_obstacles(OpenCl& table) {
 OpenCl table_through(Layer& new_layer) {
   layer = &new_layer;
   OpenCl table = layer->next;
-  hook_programs(table);
+  hook_programs(table, new_layer);
+  count_references<&T::clRetainProgram, &T::clReleaseProgram>(table);
   hook_kernels(table);
   hook_resources(table);
   hook_queues(table);
@@ -417,6 +314,7 @@ OpenCl table_through(Layer& new_layer) {
       &T::clEnqueueSVMMigrateMem, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects,
       &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
   if (layer->recorder) hook_waits(table);
+  if (layer->transfers) hook_transfers(table, new_layer);
   if (layer->tuner) hook_obstacles(table);
   return table;
 }

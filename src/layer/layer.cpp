@@ -32,12 +32,20 @@ Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings
       results(from_any_directory(settings.store_folder)),
       capture(shared != nullptr && mode.captures() ? std::make_unique<Capture>(next, *shared)
                                                    : nullptr),
-      recorder(shared != nullptr ? std::make_unique<Recorder>(*shared, launcher, queues,
-                                                              std::move(elapsed_ms), capture.get())
+      timeline(shared != nullptr ? std::make_unique<Timeline>(*shared, std::move(elapsed_ms))
                                  : nullptr),
+      recorder(shared != nullptr
+                   ? std::make_unique<Recorder>(*shared, launcher, queues, *timeline, capture.get())
+                   : nullptr),
+      transfers(shared != nullptr ? std::make_unique<Transfers>(next, *shared, objects,
+                                                                recorder->timer, *timeline)
+                                  : nullptr),
       tuner(shared != nullptr && mode.tunes ? std::make_unique<Tuner>(services, launcher, *shared)
                                             : nullptr),
-      engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get())) {}
+      engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get())) {
+  if (shared != nullptr && settings.max_launch_ms > 0)
+    shared->max_launch_ms = settings.max_launch_ms;
+}
 
 bool Layer::stands_aside() const {
   static const bool is_second_copy =

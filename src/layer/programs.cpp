@@ -260,6 +260,20 @@ void Programs::remember_binaries(cl_program program, const unsigned char* const*
   }
 }
 
+void Programs::remember_own_binaries(cl_program program) {
+  if (!find_readable(program)) return;
+  std::vector<std::vector<unsigned char>> binaries;
+  std::vector<unsigned char*> places;
+  for (const std::size_t size :
+       runtime::query_list<std::size_t>(cl_.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES)) {
+    places.push_back(binaries.emplace_back(size).data());
+  }
+  runtime::check(cl_.clGetProgramInfo(program, CL_PROGRAM_BINARIES,
+                                      places.size() * sizeof(unsigned char*), places.data(),
+                                      nullptr));
+  remember_binaries(program, places.data());
+}
+
 cl_uint Programs::references_to(cl_context context) const {
   cl_uint count = 0;
   for (const auto& program : objects_.all<Program>()) {

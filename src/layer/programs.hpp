@@ -101,6 +101,9 @@ class Programs {
   /// devices. This writes their source to the disk.
   void remember_binaries(cl_program program, const unsigned char* const* binaries);
 
+  /// The same for a program whose binaries the application may never ask for.
+  void remember_own_binaries(cl_program program);
+
   /// What twins add to the reference count that the driver reports for a context.
   cl_uint references_to(cl_context context) const;
 

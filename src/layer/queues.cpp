@@ -29,32 +29,32 @@ std::size_t place_of_flags(PropertyList& list) {
 
 }  // namespace
 
-Queues::Treatment Queues::treatment_of(cl_device_id device,
-                                       cl_command_queue_properties asked) const noexcept {
-  if (mode_ == nullptr || (asked & (kProfiling | CL_QUEUE_ON_DEVICE)) != 0) {
-    return Treatment::none;
-  }
+const model::Driver* Queues::driver_of(cl_device_id device) const noexcept {
+  if (mode_ == nullptr) return nullptr;
+  return runtime::or_else([&] { return runtime::query_device(cl_, device).driver; },
+                          []() -> const model::Driver* { return nullptr; });
+}
+
+Queues::Treatment Queues::treatment_of(const model::Driver* driver,
+                                       cl_command_queue_properties asked) const {
+  if (driver == nullptr || (asked & (kProfiling | CL_QUEUE_ON_DEVICE)) != 0) return Treatment::none;
   if (mode_->times) return Treatment::shown;
-  return runtime::or_else(
-      [&] {
-        const model::Driver& driver = *runtime::query_device(cl_, device).driver;
-        if (driver.can_switch_profiling) return Treatment::switched;
-        // A plain report must not make the program slower.
-        const bool is_wanted = driver.profiling_is_free || mode_->tunes || mode_->compares;
-        return is_wanted ? Treatment::hidden : Treatment::none;
-      },
-      [] { return Treatment::none; });
+  if (driver->can_switch_profiling && !mode_->traces) return Treatment::switched;
+  // A plain report must not make the program slower.
+  return driver->profiling_is_free || mode_->needs_times ? Treatment::hidden : Treatment::none;
 }
 
 // `create` makes the queue, with profiling added if it is given true.
 template <typename Create>
-cl_command_queue Queues::create_with(Treatment treatment, Create create,
-                                     std::optional<PropertyList> asked) {
+cl_command_queue Queues::create_with(cl_device_id device, cl_command_queue_properties properties,
+                                     Create create, std::optional<PropertyList> asked) {
+  const model::Driver* driver = driver_of(device);
+  const Treatment treatment = treatment_of(driver, properties);
   if (treatment == Treatment::hidden || treatment == Treatment::shown) {
     if (cl_command_queue queue = create(/*adds_profiling=*/true)) {
       runtime::Owned owner(queue, cl_.clReleaseCommandQueue);
       const bool is_hidden = treatment == Treatment::hidden;
-      add(queue, is_hidden ? Queue::Clock::hidden : Queue::Clock::own,
+      add(queue, driver, is_hidden ? Queue::Clock::hidden : Queue::Clock::own,
           is_hidden ? std::move(asked) : std::nullopt);
       return owner.give_up();
     }
@@ -62,13 +62,15 @@ cl_command_queue Queues::create_with(Treatment treatment, Create create,
   // If that failed, the program gets the driver's answer to its own call.
   cl_command_queue queue = create(/*adds_profiling=*/false);
   const auto clock = treatment == Treatment::switched ? Queue::Clock::switched : Queue::Clock::own;
-  if (queue != nullptr) runtime::quietly([&] { add(queue, clock, std::nullopt); });
+  if (queue != nullptr) runtime::quietly([&] { add(queue, driver, clock, std::nullopt); });
   return queue;
 }
 
-void Queues::add(cl_command_queue handle, Queue::Clock clock, std::optional<PropertyList> asked) {
+void Queues::add(cl_command_queue handle, const model::Driver* driver, Queue::Clock clock,
+                 std::optional<PropertyList> asked) {
   const auto queue = std::make_shared<Queue>();
   queue->clock = clock;
+  queue->driver = driver;
   queue->asked = std::move(asked);
   objects_.add(handle, queue);
   const std::lock_guard lock(mutex_);
@@ -104,9 +106,8 @@ cl_command_queue Queues::create(cl_context context, cl_device_id device,
     return cl_.clCreateCommandQueue(context, device, properties | (adds_profiling ? kProfiling : 0),
                                     code);
   };
-  return runtime::or_else(
-      [&] { return create_with(treatment_of(device, properties), create, std::nullopt); },
-      [&] { return create(/*adds_profiling=*/false); });
+  return runtime::or_else([&] { return create_with(device, properties, create, std::nullopt); },
+                          [&] { return create(/*adds_profiling=*/false); });
 }
 
 cl_command_queue Queues::create_from_list(cl_context context, cl_device_id device,
@@ -120,9 +121,9 @@ cl_command_queue Queues::create_from_list(cl_context context, cl_device_id devic
       [&] {
         timed = copy_of(list);
         const std::size_t flags = place_of_flags(timed);
-        const Treatment treatment = treatment_of(device, timed[flags]);
+        const cl_command_queue_properties properties = timed[flags];
         timed[flags] |= kProfiling;
-        return create_with(treatment, create, copy_of(list));
+        return create_with(device, properties, create, copy_of(list));
       },
       [&] { return create(/*adds_profiling=*/false); });
 }

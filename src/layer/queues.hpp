@@ -20,7 +20,8 @@ struct Queue {
   };
 
   std::atomic<Clock> clock{Clock::own};
-  std::optional<PropertyList> asked;  ///< The program's list, if the driver was given another.
+  const model::Driver* driver = nullptr;  ///< Null if it is not known, or there is no report.
+  std::optional<PropertyList> asked;      ///< The program's list, if the driver was given another.
 };
 
 class Queues {
@@ -65,12 +66,14 @@ class Queues {
 
   enum class Treatment { none, switched, hidden, shown };
 
-  Treatment treatment_of(cl_device_id device, cl_command_queue_properties asked) const noexcept;
+  const model::Driver* driver_of(cl_device_id device) const noexcept;
+  Treatment treatment_of(const model::Driver* driver, cl_command_queue_properties asked) const;
 
   template <typename Create>
-  cl_command_queue create_with(Treatment treatment, Create create,
-                               std::optional<PropertyList> asked);
-  void add(cl_command_queue handle, Queue::Clock clock, std::optional<PropertyList> asked);
+  cl_command_queue create_with(cl_device_id device, cl_command_queue_properties properties,
+                               Create create, std::optional<PropertyList> asked);
+  void add(cl_command_queue handle, const model::Driver* driver, Queue::Clock clock,
+           std::optional<PropertyList> asked);
 
   const runtime::OpenCl& cl_;
   Objects& objects_;

@@ -57,6 +57,14 @@ unsigned fork_count() {
   return count.load(std::memory_order_relaxed);
 }
 
+// PoCL submits a command when nothing holds it back, and compiles it before it starts. That is
+// mostly at a shape's first launch, but a slice may have a new offset, and a program may be new.
+double compile_ms_of(const model::Driver& driver, const ledger::EventTimes& times, bool is_first) {
+  if (!driver.compiles_each_shape() || times.submitted == 0) return 0;
+  const double delay_ms = ledger::EventTimes::ms_between(times.submitted, times.started);
+  return is_first || delay_ms > driver.compile_ms / 2 ? delay_ms : 0;
+}
+
 Extent octave_of(const Extent& extent) {
   return {volume(extent) != 0 ? floor_log2(volume(extent)) + 1 : 0};
 }
@@ -64,13 +72,14 @@ Extent octave_of(const Extent& extent) {
 }  // namespace
 
 Recorder::Recorder(ledger::Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
-                   std::function<double()> elapsed_ms, Capture* capture)
-    : timer(launcher, queues),
+                   Timeline& timeline, Capture* capture)
+    : timer(launcher.table(), launcher.locks(), queues, ledger.mode),
       ledger_(ledger),
       cl_(launcher.table()),
+      timeline_(timeline),
       capture_(capture),
       forks_seen_(fork_count()),
-      sampler_(std::move(elapsed_ms)) {}
+      sampler_(timeline.now_ms) {}
 
 // A launch is counted before it is made, so that the usual one takes the lock only once.
 cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept {
@@ -78,29 +87,50 @@ cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) n
   if (launch.plan.piece_count == 0) return enqueue(result);
   const Count counted = runtime::or_else([&] { return count(launch); }, [] { return Count(); });
 
-  std::optional<LaunchTimer::Start> start;
+  std::optional<CommandTimer::Start> start;
+  bool has_clock = false;
+  double call_ms = 0;
   if (counted.chance > 0) {
     timer.collect();
-    result.wants_events = start.emplace(timer, launch.written.queue).has_clock();
+    has_clock = start.emplace(timer, launch.written.queue).has_clock();
+    result.wants_events = has_clock || ledger_.mode.traces;
+    call_ms = timeline_.now_ms();
   }
   const cl_int code = enqueue(result);
   start.reset();
 
   runtime::quietly([&] {
-    if (code != CL_SUCCESS || result.fell_back) return recount(launch, counted, code);
+    if (code != CL_SUCCESS || result.fell_back) return recount(launch, counted, code, call_ms);
     if (counted.shape == nullptr) ++ledger_.unlisted_launches;
     if (!result.wants_events) return;
+    const Spans spans = add_spans(*counted.shape, result.pieces, launch.written.queue, call_ms);
+    if (!has_clock) return;
     counted.shape->row.had_clock = true;
-    timer.watch(std::move(result),
-                [this, counted](const DeviceTimes& measured) { add_time(counted, measured); });
+    timer.watch(std::move(result.events),
+                [this, counted, spans](const auto& pieces) { add_time(counted, pieces, spans); });
   });
   return code;
 }
 
+// They are written before their times are known, so that a crash loses none.
+Recorder::Spans Recorder::add_spans(const Shape& shape, const std::vector<Piece>& pieces,
+                                    cl_command_queue queue, double call_ms) {
+  const ledger::HostCall call = timeline_.returned(call_ms);
+  Spans spans;
+  for (const Piece& piece : pieces) {
+    ledger::Span* span = spans.emplace_back(timeline_.add_span(call, queue));
+    if (span == nullptr) continue;
+    span->row = static_cast<std::uint32_t>(&shape.row - &ledger_.rows[0]);
+    span->piece = piece;
+    span->kind = ledger::Span::Kind::launch;
+  }
+  return spans;
+}
+
 std::atomic<std::uint64_t>* Recorder::count_of(std::uint64_t fingerprint) noexcept {
   Shape* shape = forks_seen_ == fork_count() ? cached_shapes_.find(fingerprint) : nullptr;
-  return shape != nullptr && shape->row.launches < shape->next_pick ? &shape->row.launches
-                                                                    : nullptr;
+  return shape != nullptr && shape->row.launches < shape->picks.next ? &shape->row.launches
+                                                                     : nullptr;
 }
 
 Recorder::Count Recorder::count(const runtime::Launch& launch) {
@@ -112,29 +142,24 @@ Recorder::Count Recorder::count(const runtime::Launch& launch) {
   const std::uint64_t earlier = shape->row.launches++;
   Count counted{shape, /*is_first=*/earlier == 0};
   if (launch.is_comparison) ++shape->row.trial_launches;
-  if (earlier >= shape->next_pick) {
-    counted.chance = shape->chance;
-    draw_next_pick(*shape);
-  }
+  if (earlier < shape->picks.next) return counted;
+
+  const ledger::Mode& mode = ledger_.mode;
+  const bool wants_all = mode.times || mode.traces || launch.plan.is_sliced() ||
+                         (mode.compares && shape->entry.is_reshaped);
+  counted.chance = sampler_.draw_next(
+      shape->picks, {earlier + 1, shape->recent_ms, shape->driver.timing_ns / kNsPerMs,
+                     timer.backlog(), wants_all});
   return counted;
 }
 
-void Recorder::draw_next_pick(Shape& shape) {
-  const double cost_ms = shape.driver.timing_ns / kNsPerMs;
-  sampler_.charge(cost_ms);
-  const bool times_all = ledger_.mode.times || (ledger_.mode.compares && shape.entry.is_reshaped);
-  const double chance =
-      times_all ? 1 : sampler_.chance(shape.row.launches, shape.recent_ms, cost_ms);
-  shape.chance = std::min(chance, Sampler::most_chance(timer.backlog()));
-  shape.next_pick = shape.row.launches + sampler_.gap(shape.chance);
-}
-
 // The launch failed, or it ran as the plain call.
-void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_int code) {
+void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_int code,
+                       double call_ms) {
   const runtime::KernelRecord& kernel = *launch.kernel.record;
   const std::lock_guard lock(mutex_);
   if (counted.shape != nullptr) {
-    counted.shape->next_pick = --counted.shape->row.launches;
+    counted.shape->picks.next = --counted.shape->row.launches;
     if (launch.is_comparison) --counted.shape->row.trial_launches;
   }
   if (code != CL_SUCCESS) return;
@@ -143,6 +168,7 @@ void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_i
   plain.reason = Reason::refused;
   if (Shape* shape = shape_for({launch.kernel, launch.written, plain, launch.is_mended})) {
     ++shape->row.launches;
+    if (ledger_.mode.traces) add_spans(*shape, {plain.pieces[0]}, launch.written.queue, call_ms);
   } else {
     ++ledger_.unlisted_launches;
   }
@@ -183,18 +209,38 @@ void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call&
   ++known->second->launches;
 }
 
-void Recorder::add_time(const Count& counted, const DeviceTimes& measured) {
+void Recorder::add_time(const Count& counted, const std::vector<ledger::EventTimes>& pieces,
+                        const Spans& spans) {
+  using ledger::EventTimes;
   Shape* shape = counted.shape;
-  const bool may_compile = shape->driver.compiles_each_shape();
+  const bool is_sliced = shape->row.plan.is_sliced();
   const std::lock_guard lock(mutex_);
-  ledger::Times& times = shape->row.times;
-  const double ms = counted.is_first && may_compile ? measured.least_ms : measured.run_ms;
+  ledger::LaunchTimes& times = shape->row.times;
+
+  double running_ms = 0;
+  double compile_ms = 0;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const double piece_ms = pieces[i].run_ms();
+    const double delay_ms = compile_ms_of(shape->driver, pieces[i], counted.is_first);
+    running_ms += piece_ms;
+    compile_ms += delay_ms;
+    if (is_sliced) times.slices.add({1, piece_ms > ledger_.max_launch_ms ? 1U : 0U, piece_ms});
+    if (spans[i] == nullptr) continue;
+    spans[i]->compile_ms = delay_ms;
+    spans[i]->set_times(pieces[i]);
+  }
+  times.compile_ms += compile_ms;
+
+  // The pauses between the pieces of a split are part of what it costs.
+  const double ms = is_sliced || compile_ms > 0
+                        ? running_ms
+                        : EventTimes::ms_between(pieces.front().started, pieces.back().ended);
+  if (ms == 0) return;
   if (counted.is_first) {
-    times.first_ms = ms;
-    if (may_compile) times.compile_ms = measured.total_ms - ms;
+    times.add_first(ms);
   } else {
-    times.add_later_launch(ms, counted.chance);
-    const auto weight = static_cast<double>(std::min(times.timed_launches, kRecentLaunches));
+    times.add_later(ms, counted.chance);
+    const auto weight = static_cast<double>(std::min(times.timed, kRecentLaunches));
     shape->recent_ms += (ms - shape->recent_ms) / weight;
   }
 
@@ -207,6 +253,18 @@ void Recorder::add_time(const Count& counted, const DeviceTimes& measured) {
   }
 }
 
+void Recorder::add_definition(const runtime::KernelRecord& kernel) {
+  ledger::Definition* definition =
+      kernel.definition.line != 0 ? ledger_.definitions.claim() : nullptr;
+  if (definition == nullptr) return;
+  definition->file.set(kernel.definition.file);
+  definition->line = kernel.definition.line;
+  if (kernel.first_line.find(kernel.name) != std::string::npos) {
+    definition->text.set(kernel.first_line);
+  }
+  definition->kernel_id = kernel.id;
+}
+
 Recorder::Entry* Recorder::entry_for(const runtime::Launch& launch) {
   const Range& range = launch.plan.range;
   ledger::EntryKey key{launch.kernel.record->id, /*is_class=*/false, range.dims, range.size};
@@ -217,7 +275,9 @@ Recorder::Entry* Recorder::entry_for(const runtime::Launch& launch) {
   }
   if (const auto known = entries_.find(key); known != entries_.end()) return &known->second;
 
-  if (ledger_.rows.taken >= kRowsForSizes || size_counts_[key.kernel_id]++ >= kSizesPerKernel) {
+  const std::size_t earlier_sizes = size_counts_[key.kernel_id]++;
+  if (earlier_sizes == 0) add_definition(*launch.kernel.record);
+  if (ledger_.rows.taken >= kRowsForSizes || earlier_sizes >= kSizesPerKernel) {
     key.is_class = true;
     key.size = octave_of(key.size);
     key.given_local = octave_of(key.given_local);

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "layer/capture.hpp"
-#include "layer/launch_timer.hpp"
+#include "layer/command_timer.hpp"
 #include "layer/sampler.hpp"
-#include "ledger/ledger.hpp"
+#include "layer/timeline.hpp"
 #include "runtime/observer.hpp"
 #include "runtime/seqlock_cache.hpp"
 
@@ -16,15 +16,15 @@ namespace ndfit::layer {
 class Recorder final : public runtime::Observer {
  public:
   /// The arguments are borrowed, and `capture` may be null.
-  Recorder(ledger::Ledger& ledger, runtime::Launcher& launcher, Queues& queues,
-           std::function<double()> elapsed_ms, Capture* capture);
+  Recorder(ledger::Ledger& ledger, runtime::Launcher& launcher, Queues& queues, Timeline& timeline,
+           Capture* capture);
 
   cl_int record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept override;
   std::atomic<std::uint64_t>* count_of(std::uint64_t fingerprint) noexcept override;
   void refused(const runtime::KernelRecord* kernel, const runtime::Call& written,
                cl_int code) override;
 
-  LaunchTimer timer;
+  CommandTimer timer;
 
  private:
   // Further sizes share entries, so that one restless kernel leaves room for the others.
@@ -41,9 +41,8 @@ class Recorder final : public runtime::Observer {
     ledger::Row& row;
     Entry& entry;
     const model::Driver& driver;
-    double recent_ms = 0;                     ///< A running mean, without the first launch.
-    std::atomic<std::uint64_t> next_pick{0};  ///< The launch after this many is timed.
-    double chance = 1;                        ///< The probability with which that was drawn.
+    double recent_ms = 0;  ///< A running mean, without the first launch.
+    Picks picks;
   };
 
   struct Entry {
@@ -60,10 +59,16 @@ class Recorder final : public runtime::Observer {
     double chance = 0;       ///< With which it was picked for timing. Zero if it was not.
   };
 
+  /// One for each piece of a launch, or null where the ledger had no room.
+  using Spans = std::vector<ledger::Span*>;
+
   Count count(const runtime::Launch& launch);
-  void draw_next_pick(Shape& shape);
-  void recount(const runtime::Launch& launch, const Count& counted, cl_int code);
-  void add_time(const Count& counted, const DeviceTimes& measured);
+  void recount(const runtime::Launch& launch, const Count& counted, cl_int code, double call_ms);
+  Spans add_spans(const Shape& shape, const std::vector<Piece>& pieces, cl_command_queue queue,
+                  double call_ms);
+  void add_time(const Count& counted, const std::vector<ledger::EventTimes>& pieces,
+                const Spans& spans);
+  void add_definition(const runtime::KernelRecord& kernel);
   void leave_parents_rows();
 
   // These two are called under the lock, and return null if the ledger is full.
@@ -72,6 +77,7 @@ class Recorder final : public runtime::Observer {
 
   ledger::Ledger& ledger_;
   const runtime::OpenCl& cl_;
+  Timeline& timeline_;
   Capture* capture_;
   std::mutex mutex_;
   std::atomic<unsigned> forks_seen_;

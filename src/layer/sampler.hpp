@@ -1,13 +1,21 @@
-// Decides which launches the report times.
+// Decides which commands the report times.
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <random>
+#include <utility>
 
 namespace ndfit::layer {
+
+/// The state of the sampling of commands that are alike.
+struct Picks {
+  std::atomic<std::uint64_t> next{0};  ///< The command after this many is timed.
+  double chance = 1;                   ///< The probability with which that was drawn.
+};
 
 /// The picks are random, because a fixed period could fall into step with the program's own. It is
 /// not safe for threads.
@@ -16,6 +24,26 @@ class Sampler {
   /// `elapsed_ms` is a clock.
   explicit Sampler(std::function<double()> elapsed_ms) : elapsed_ms_(std::move(elapsed_ms)) {}
 
+  struct Facts {
+    std::uint64_t count;  ///< Of these commands so far.
+    double typical_ms;
+    double cost_ms;  ///< To time one.
+    std::size_t backlog;
+    bool wants_all;
+  };
+
+  /// Call this for each command that is picked. It returns the chance that this one had.
+  double draw_next(Picks& picks, const Facts& facts) {
+    if (spent_ms_ == 0) start_ms_ = elapsed_ms_();
+    spent_ms_ += facts.cost_ms;
+    const double next_chance =
+        std::min(facts.wants_all ? 1 : chance(facts.count, facts.typical_ms, facts.cost_ms),
+                 most_chance(facts.backlog));
+    picks.next = facts.count + gap(next_chance);
+    return std::exchange(picks.chance, next_chance);
+  }
+
+ private:
   /// The probability with which to time the launches that follow `earlier` ones like them. They
   /// take about `typical_ms`, and to time one costs `cost_ms`.
   double chance(std::uint64_t earlier, double typical_ms, double cost_ms) const {
@@ -40,12 +68,6 @@ class Sampler {
     return chance >= 1 ? 0 : std::geometric_distribution<std::uint64_t>(chance)(random_);
   }
 
-  void charge(double cost_ms) {
-    if (spent_ms_ == 0) start_ms_ = elapsed_ms_();
-    spent_ms_ += cost_ms;
-  }
-
- private:
   static constexpr std::uint64_t kAlwaysTimed = 3;
 
   // Timing may always take this share of a kernel's own time.

@@ -380,10 +380,6 @@ ledger::Rehearsed& Tuner::row_of(const Launch& launch) {
   const runtime::KernelRecord& kernel = *launch.found.record;
   row->kernel.set(kernel.name);
   row->kernel_id = kernel.id;
-  row->definition.file.set(kernel.definition.file);
-  row->definition.line = kernel.definition.line;
-  if (kernel.first_line.find(kernel.name) != std::string::npos)
-    row->definition.text.set(kernel.first_line);
   row->range = launch.size.range;
   row->given_local = launch.size.given_local;
   return *row;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <new>
 #include <tuple>
@@ -13,7 +14,7 @@
 #include "ledger/captured_launch.hpp"
 #include "ledger/refusal.hpp"
 #include "ledger/rehearsed.hpp"
-#include "ledger/times.hpp"
+#include "ledger/span.hpp"
 #include "source/scan.hpp"
 
 namespace ndfit::ledger {
@@ -62,15 +63,25 @@ struct Row : KernelSnapshot {
   std::atomic<std::uint64_t> launches{0};
   std::uint64_t trial_launches = 0;    ///< Those that ran as written only for --compare.
   std::atomic<bool> had_clock{false};  ///< For any launch, though its time may never have arrived.
-  Times times;
+  LaunchTimes times;
   std::atomic<bool> is_complete{false};
+};
+
+/// Where a kernel's name stands in its definition.
+struct Definition {
+  Text<256> file;  ///< Empty for the text that the program handed to the driver.
+  unsigned line = 0;
+  Text<160> text;                           ///< Of that line, in the program's own text.
+  std::atomic<std::uint64_t> kernel_id{0};  ///< It is written last.
 };
 
 struct Mode {
   bool captures() const { return capture_folder.bytes[0] != '\0'; }
 
-  bool observes = false;  ///< Launches keep their shape.
-  bool times = false;     ///< Every queue gets profiling, which the program can see.
+  bool observes = false;     ///< Launches keep their shape.
+  bool times = false;        ///< Every queue gets profiling, which the program can see.
+  bool traces = false;       ///< Every command is timed, and every wait listed.
+  bool needs_times = false;  ///< Hidden profiling is worth its cost on any driver.
   bool tunes = false;
   std::optional<double> budget_ms{};  ///< For the tuning of each kernel.
   bool compares = false;              ///< Reshaped launches take turns with launches as written.
@@ -87,13 +98,15 @@ struct Table {
   /// Null if all are taken.
   Slot* claim() {
     const std::uint64_t index = taken++;
-    return index < kCount ? new (&slots[index]) Slot : nullptr;
+    return index < capacity ? new (&slots[index]) Slot : nullptr;
   }
   const Slot& operator[](std::size_t index) const { return slots[index]; }
   auto begin() const { return slots.begin(); }
-  auto end() const { return slots.begin() + std::min<std::uint64_t>(taken, kCount); }
+  auto end() const { return slots.begin() + std::min<std::uint64_t>(taken, capacity); }
+  std::uint64_t left_out() const { return taken - (end() - begin()); }
 
-  std::atomic<std::uint64_t> taken{0};  ///< It may pass kCount.
+  std::atomic<std::uint64_t> taken{0};  ///< It may pass the capacity.
+  std::uint64_t capacity = kCount;
   union {
     std::array<Slot, kCount> slots;
   };
@@ -101,17 +114,47 @@ struct Table {
 
 struct Ledger {
   static constexpr std::size_t kRows = 8192;
+  static constexpr std::size_t kSpans = 8192;
+  static constexpr std::size_t kSpansOfTrace = 262144;
+
+  explicit Ledger(const Mode& own_mode = {}) : mode(own_mode) {
+    spans.capacity = span_capacity(mode);
+  }
+
+  static std::size_t span_capacity(const Mode& mode) {
+    return mode.traces ? kSpansOfTrace : kSpans;
+  }
+
+  /// How much of it a run can touch.
+  static std::size_t bytes_in_use(const Mode& mode) {
+    return sizeof(Ledger) - (kSpansOfTrace - span_capacity(mode)) * sizeof(Span);
+  }
+
+  /// All processes have one steady clock.
+  double elapsed_ms() const {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+  }
 
   Mode mode;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  std::atomic<double> max_launch_ms{0};     ///< As the layer found it in the environment.
   std::atomic<std::uint32_t> processes{0};  ///< How many loaded the layer.
   std::atomic<std::uint64_t> unlisted_launches{0};
   std::atomic<std::uint64_t> unlisted_refusals{0};
   std::atomic<std::uint64_t> refused_binaries{0};
   std::atomic<bool> has_met_old_library{false};
+  std::atomic<std::uint64_t> waits{0};  ///< Calls of clFinish and clWaitForEvents.
+  std::atomic<std::uint64_t> waits_ns{0};
+  std::atomic<std::uint64_t> builds_ns{0};  ///< Also of those that the table has no room for.
+  std::array<TransferRow, Transfer::kRows> transfers;
   Table<Row, kRows> rows;
+  Table<Definition, 2048> definitions;
+  Table<BuildCall, 4096> builds;
   Table<Rehearsed, 2048> rehearsals;
   Table<Refusal, 256> refusals;
   Table<CapturedLaunch, 512> captures;
+  Table<Span, kSpansOfTrace> spans;  ///< It must come last.
 };
 
 /// Maps the ledger's file until the process ends. Returns null if the file is missing or has

@@ -9,13 +9,6 @@
 
 namespace ndfit::ledger {
 
-/// Where a kernel's name stands in its definition.
-struct Definition {
-  Text<256> file;  ///< Empty for the text that the program handed to the driver.
-  unsigned line = 0;
-  Text<160> text;  ///< Of that line, in the program's own text.
-};
-
 struct MeasuredEdit : tuning::Edit {
   MeasuredEdit() = default;
   MeasuredEdit(const tuning::Edit& edit, const std::vector<std::string>& parameter_names,
@@ -41,7 +34,6 @@ struct Rehearsed {
 
   Text<128> kernel;
   std::uint64_t kernel_id = 0;
-  Definition definition;
   Range range;
   Extent given_local{};
   std::atomic<State> state{State::unwritten};

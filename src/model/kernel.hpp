@@ -84,6 +84,8 @@ struct Safety {
   bool only_waits = false;
   /// Its guard tests the group first, and then the work-item, as guard.cl did up to release 0.2.
   bool guard_has_two_branches = false;
+  /// It is guarded, and would be splittable if it were not.
+  bool guards_splittable_code = false;
 
   constexpr bool allows(TwinForm form) const {
     return form != TwinForm::none && form <= last_twin_form;

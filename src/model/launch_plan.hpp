@@ -12,6 +12,7 @@ namespace ndfit {
 
 struct LaunchPlan : Plan {
   bool on_twin() const { return twin_form != TwinForm::none; }
+  bool is_sliced() const { return reason == Reason::time_limit; }
 
   /// How the kernel's twin runs the one piece, which counts work-items and not the twin's threads.
   TwinForm twin_form = TwinForm::none;

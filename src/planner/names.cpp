@@ -57,6 +57,7 @@ const char* describe(Reason reason) noexcept {
     case Reason::twin_forced: return "NDFIT_TWINS asks for a twin wherever one is allowed";
     case Reason::twin_stood_aside:
       return "its tuned twin needs other integers, or buffers that do not overlap";
+    case Reason::time_limit: return "it is cut into slices, to keep the time limit for a launch";
   }
   return "the launch is empty or invalid, so the driver answers it";
 }

@@ -26,6 +26,10 @@ Permission Engine::permission_for(Entrance entrance) const {
   return settings_.overrides_local ? Permission::replace_local : Permission::replace_tuned;
 }
 
+bool Engine::limits_time(Permission permission) const {
+  return settings_.max_launch_ms > 0 && permission != Permission::none;
+}
+
 cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
   FoundKernel kernel;
   return or_else(
@@ -42,13 +46,16 @@ cl_int Engine::enqueue(const Call& call, Entrance entrance) noexcept {
 }
 
 cl_int Engine::enqueue_found(const FoundKernel& kernel, const Call& call, Permission permission) {
-  // A tuner must see every launch, and one that may be mended needs its plan.
-  const bool has_short_cut = !rehearse_ && permission != Permission::replace_local;
+  const bool may_be_sliced = limits_time(permission) &&
+                             (settings_.log || planner::can_be_sliced(kernel.record->facts.safety));
+  // A tuner must see every launch, and one that may be mended or sliced needs its plan.
+  const bool has_short_cut =
+      !rehearse_ && permission != Permission::replace_local && !may_be_sliced;
   const std::uint64_t seed =
       kernel.order_key() ^ (2 * kernel.record->plan_key + (permission == Permission::none ? 1 : 0));
   const std::uint64_t fingerprint = has_short_cut ? call.fingerprint(seed) : 0;
   if (observer_ == nullptr) {
-    const bool keeps_local = call.local != nullptr && !settings_.log &&
+    const bool keeps_local = call.local != nullptr && !settings_.log && !may_be_sliced &&
                              policy_.keeps_every_given_local(*kernel.record, permission);
     if (keeps_local || policy_.leaves_alone(fingerprint)) return launcher_.enqueue_plain(call);
   } else if (auto* count =
@@ -61,6 +68,7 @@ cl_int Engine::enqueue_found(const FoundKernel& kernel, const Call& call, Permis
 
   if (rehearse_ && permission != Permission::none) quietly([&] { rehearse_(kernel, call); });
   Attempt attempt{kernel, call, fingerprint};
+  attempt.may_be_sliced = may_be_sliced;
   return noting_refusal(attempt, permission == Permission::replace_local
                                      ? enqueue_mending(attempt)
                                      : plan_and_run(attempt, permission));
@@ -130,6 +138,7 @@ cl_int Engine::launch_found(const FoundKernel& kernel, Call call, const LaunchPl
       request_for(record, record.facts, plan.range, plan.options, Permission::keep_local);
   if (!planner::is_safe(request, plan)) return CL_INVALID_VALUE;
   Attempt attempt{kernel, call};
+  attempt.may_be_sliced = limits_time(permission_for(Entrance::ndfit));
   if (!planner::is_binding(request)) return noting_refusal(attempt, run(attempt, plan));
 
   if (plan.reason != Reason::invalid_launch) {
@@ -150,12 +159,29 @@ cl_int Engine::launch_without_record(Call call, const LaunchPlan& plan, cl_int e
   return launcher_.enqueue_plain(call);
 }
 
-// Nothing may throw once the launcher has been called, or a fallback would run the launch again.
 cl_int Engine::run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison) noexcept {
+  if (!attempt.may_be_sliced) return run_as(attempt, plan, is_comparison);
+  const KernelRecord& kernel = *attempt.kernel.record;
+  std::optional<Slicer::Decision> decision;
+  quietly([&] {
+    const model::Kernel facts = kernel.current_facts();
+    decision = slicer_.decide(
+        attempt.kernel,
+        request_for(kernel, facts, plan.range, plan.options, Permission::keep_local), plan);
+  });
+  if (!decision) return run_as(attempt, plan, is_comparison);
+  if (decision->is_short) return run_as(attempt, decision->plan, /*is_comparison=*/false);
+  Slices slices(slicer_, *decision, *kernel.device);
+  return run_as(attempt, decision->plan, /*is_comparison=*/false, &slices);
+}
+
+// Nothing may throw once the launcher has been called, or a fallback would run the launch again.
+cl_int Engine::run_as(Attempt& attempt, const LaunchPlan& plan, bool is_comparison,
+                      Slices* slices) noexcept {
   const auto enqueue = [&](LaunchResult& result) {
     const cl_int code =
-        launcher_.enqueue(attempt.kernel, attempt.call, plan, attempt.fallback, result);
-    attempt.was_one_call = plan.piece_count <= 1 || result.fell_back;
+        launcher_.enqueue(attempt.kernel, attempt.call, plan, attempt.fallback, result, slices);
+    attempt.was_one_call = (plan.piece_count <= 1 && slices == nullptr) || result.fell_back;
     return code;
   };
   if (observer_ == nullptr) {

@@ -62,16 +62,20 @@ class Engine {
     std::uint64_t fingerprint = 0;
     Call call = written;  ///< It has another local size if it is mended.
     Launcher::Fallback fallback = Launcher::Fallback::plain_call;
+    bool may_be_sliced = false;
     bool was_one_call = false;  ///< The driver's answer is for the whole range, not for a piece.
   };
 
   Permission permission_for(Entrance entrance) const;
+  bool limits_time(Permission permission) const;
   cl_int enqueue_found(const FoundKernel& kernel, const Call& call, Permission permission);
   cl_int enqueue_mending(Attempt& attempt);
   cl_int plan_and_run(Attempt& attempt, Permission permission);
   cl_int launch_found(const FoundKernel& kernel, Call call, const LaunchPlan& plan);
   cl_int launch_without_record(Call call, const LaunchPlan& plan, cl_int error);
   cl_int run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison = false) noexcept;
+  cl_int run_as(Attempt& attempt, const LaunchPlan& plan, bool is_comparison,
+                Slices* slices = nullptr) noexcept;
   cl_int noting_refusal(const Attempt& attempt, cl_int code) noexcept;
 
   const Settings settings_;
@@ -80,6 +84,7 @@ class Engine {
   Observer* const observer_;
   const Rehearse rehearse_;
   Policy policy_{settings_};
+  Slicer slicer_{launcher_.table(), settings_};
 };
 
 }  // namespace ndfit::runtime

@@ -27,7 +27,7 @@ struct GuardArgument {
   static GuardArgument of(const LaunchPlan& plan) {
     GuardArgument value = open(plan.range);
     const Piece& main = plan.pieces[0];
-    value.size_is_the_drivers = main.global == plan.range.size ? 1 : 0;
+    value.size_is_the_drivers = main.global == plan.range.size && !plan.is_sliced() ? 1 : 0;
     for (unsigned d = 0; d < 3; ++d) {
       const std::size_t size = plan.range.size[d];
       if (main.global[d] <= size) continue;

@@ -23,25 +23,23 @@ struct EventNeeds {
   bool is_chained;   // The queue is out of order, and the last event must follow every piece.
   bool shows_times;  // The caller may ask the last event for the times of the whole launch.
   bool holds_all;    // The launch may be cancelled, and the driver needs every event held for that.
-  bool wants_first;
+  bool wants_all;    // Each piece is timed, or waited for.
   bool wants_last;
 
-  bool of_piece(unsigned index, unsigned count) const {
-    if (holds_all) return true;
-    if (index + 1 == count) return wants_last;
-    return is_chained || (index == 0 && wants_first);
+  bool of_piece(bool is_first, bool is_last) const {
+    if (holds_all || wants_all) return true;
+    return is_last ? wants_last : is_chained || (is_first && shows_times);
   }
 };
 
-EventNeeds event_needs(const model::Driver& driver, const Call& call, const LaunchResult& result,
+EventNeeds event_needs(const model::Driver& driver, const Call& call, bool wants_all,
                        cl_command_queue_properties properties) {
-  const bool caller_gets_event = call.event != nullptr;
   EventNeeds needs{};
-  needs.wants_last = caller_gets_event || result.wants_events;
+  needs.wants_all = wants_all;
+  needs.wants_last = call.event != nullptr || wants_all;
   needs.is_chained = needs.wants_last && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  needs.shows_times = caller_gets_event && (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+  needs.shows_times = call.event != nullptr && (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
   needs.holds_all = driver.cancelling_needs_events;  // Also through a command ahead of this one.
-  needs.wants_first = needs.shows_times || result.wants_events;
   return needs;
 }
 
@@ -63,7 +61,7 @@ cl_int Launcher::enqueue_task(const KernelRecord* kernel, const Call& call) noex
 }
 
 cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                         Fallback fallback, LaunchResult& result) noexcept {
+                         Fallback fallback, LaunchResult& result, Slices* slices) noexcept {
   if (plan.on_twin()) return enqueue_on_twin(found, call, plan, fallback, result);
   KernelRecord& kernel = *found.record;
 
@@ -73,13 +71,14 @@ cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const Launc
 
   if (plan.strategy == Strategy::plain) {
     if (kernel.range_argument) set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
-    return result.wants_events ? enqueue_whole(call, result).code : enqueue_plain(call);
+    return result.wants_events ? enqueue_whole(call, plan.pieces[0], result).code
+                               : enqueue_plain(call);
   }
 
   const GuardArgument guard = GuardArgument::of(plan);
   Outcome outcome{CL_INVALID_KERNEL_ARGS, /*has_started=*/false};
   if (set_guard(kernel, call.kernel, guard)) {
-    outcome = enqueue_planned(kernel, call, plan, fallback, result);
+    outcome = enqueue_planned(kernel, call, plan, fallback, result, slices);
   }
   // The argument stays set, and the next launch may not go through ndfit.
   if (!guard.is_open()) set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
@@ -120,7 +119,7 @@ std::optional<Launcher::Outcome> Launcher::try_twin(Twin& twin, const Arguments&
   call.kernel = or_else([&] { return arguments.read(prepare); }, [] { return cl_kernel(); });
   if (call.kernel == nullptr) return Outcome{CL_INVALID_KERNEL_ARGS, /*has_started=*/false};
   const Piece piece = twin::launch_of(plan);
-  return enqueue_whole(call.over(piece), result);
+  return enqueue_whole(call.over(piece), plan.pieces[0], result);
 }
 
 bool Launcher::set_guard(const KernelRecord& kernel, cl_kernel handle,
@@ -131,20 +130,23 @@ bool Launcher::set_guard(const KernelRecord& kernel, cl_kernel handle,
 
 Launcher::Outcome Launcher::enqueue_planned(const KernelRecord& kernel, const Call& call,
                                             const LaunchPlan& plan, Fallback fallback,
-                                            LaunchResult& result) {
-  if (plan.piece_count == 1) return enqueue_whole(call.over(plan.pieces[0]), result);
-
+                                            LaunchResult& result, Slices* slices) {
+  if (plan.piece_count == 1 && slices == nullptr) {
+    return enqueue_whole(call.over(plan.pieces[0]), plan.pieces[0], result);
+  }
   const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::exclusive_if_soon);
-  if (lock.is_exclusive()) return enqueue_pieces(*kernel.device->driver, call, plan, result);
+  if (lock.is_exclusive())
+    return enqueue_pieces(*kernel.device->driver, call, plan, result, slices);
 
   // Another thread is inside a call on this queue, and its command could land between two pieces.
   result.fell_back = true;
   if (fallback == Fallback::plain_call) return {CL_SUCCESS, /*has_started=*/false};
   LaunchResult unused;
-  return enqueue_whole(call.over(in_one_piece(plan)), unused);
+  const Piece whole = in_one_piece(plan);
+  return enqueue_whole(call.over(whole), whole, unused);
 }
 
-Launcher::Outcome Launcher::enqueue_whole(Call call, LaunchResult& result) {
+Launcher::Outcome Launcher::enqueue_whole(Call call, const Piece& piece, LaunchResult& result) {
   // Some drivers write to the event even when they refuse the call.
   cl_event event = nullptr;
   cl_event* const callers_event = call.event;
@@ -152,33 +154,41 @@ Launcher::Outcome Launcher::enqueue_whole(Call call, LaunchResult& result) {
   const cl_int code = enqueue_plain(call);
   if (code != CL_SUCCESS) return {code, /*has_started=*/false};
 
-  if (callers_event != nullptr) *callers_event = event;
-  if (result.wants_events) {
-    result.last = callers_event != nullptr ? retained(event) : Owned(event, cl_.clReleaseEvent);
+  add_to(result, piece, event);
+  if (callers_event != nullptr) {
+    *callers_event = event;
+  } else if (event != nullptr) {
+    cl_.clReleaseEvent(event);
   }
   return {CL_SUCCESS, /*has_started=*/true};
 }
 
 Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Call& call,
-                                           const LaunchPlan& plan, LaunchResult& result) {
+                                           const LaunchPlan& plan, LaunchResult& result,
+                                           Slices* slices) {
+  const bool wants_all = result.wants_events || slices != nullptr;
   cl_command_queue_properties properties = 0;
-  if (call.event != nullptr || result.wants_events) {
+  if (call.event != nullptr || wants_all) {
     const cl_int code = cl_.clGetCommandQueueInfo(call.queue, CL_QUEUE_PROPERTIES,
                                                   sizeof properties, &properties, nullptr);
     if (code != CL_SUCCESS) return {code, /*has_started=*/false};
   }
-  const EventNeeds needs = event_needs(driver, call, result, properties);
+  const EventNeeds needs = event_needs(driver, call, wants_all, properties);
 
   // On a GPU the main block goes first, so that it runs while the host enqueues the rest. On a
   // timed queue it goes last, so that a plain profiling query sees nearly all of the time.
   const bool main_is_last = needs.shows_times || driver.remainders_go_first;
   const unsigned count = plan.piece_count;
-  PieceEvents events;
-  for (unsigned i = 0; i < count; ++i) {
+  PieceEvents held = events_.new_list();
+  Owned<cl_event> latest;
+  for (unsigned i = 0;; ++i) {
+    const Piece piece =
+        slices != nullptr ? slices->next(call) : plan.pieces[main_is_last ? count - 1 - i : i];
+    const bool is_last = slices != nullptr ? slices->are_done() : i + 1 == count;
     cl_event event = nullptr;
-    cl_event previous = i > 0 ? events[i - 1].get() : nullptr;
-    Call part = call.over(plan.pieces[main_is_last ? count - 1 - i : i]);
-    part.event = needs.of_piece(i, count) ? &event : nullptr;
+    cl_event previous = latest.get();
+    Call part = call.over(piece);
+    part.event = needs.of_piece(i == 0, is_last) ? &event : nullptr;
     if (needs.is_chained && i > 0) {
       part.wait_count = 1;
       part.wait_list = &previous;
@@ -191,19 +201,36 @@ Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Ca
       code = part.make(cl_);
     }
     if (code != CL_SUCCESS) return {code, /*has_started=*/i > 0};
-    events[i] = {event, cl_.clReleaseEvent};
+    latest = {event, cl_.clReleaseEvent};
+    add_to(result, piece, event);
+
+    using Progress = Slices::Progress;
+    const auto progress = slices != nullptr ? slices->follow(call.queue, event) : Progress::unknown;
+    // A launch that fails on the device does so in its event, and the rest of it need not run.
+    const bool ends_here = is_last || progress == Progress::failed;
+    const bool gives_times = needs.shows_times && (i == 0 || ends_here);
+    if (gives_times || (needs.holds_all && progress != Progress::completed)) {
+      quietly([&] { held.push_back(retained(event)); });
+    }
+    if (ends_here) break;
   }
 
-  cl_event last = events[count - 1].get();
-  if (call.event != nullptr) *call.event = retained(last).give_up();
-  if (result.wants_events) {
-    result.first = retained(events[0].get());
-    result.last = retained(last);
+  cl_event last = latest.get();
+  if (!held.empty()) {
+    cl_event timed = needs.shows_times && held.back().get() == last ? last : nullptr;
+    quietly([&] { events_.add(std::move(held), timed); });
   }
-  if (needs.shows_times || needs.holds_all) {
-    quietly([&] { events_.add(std::move(events), needs.shows_times ? last : nullptr); });
-  }
+  if (call.event != nullptr) *call.event = latest.give_up();
   return {CL_SUCCESS, /*has_started=*/true};
+}
+
+void Launcher::add_to(LaunchResult& result, const Piece& piece, cl_event event) const noexcept {
+  if (!result.wants_events) return;
+  const auto add = [&] {
+    result.pieces.push_back(piece);
+    result.events.push_back(retained(event));
+  };
+  or_else(add, [&] { result = {}; });
 }
 
 Owned<cl_event> Launcher::retained(cl_event event) const {

@@ -5,18 +5,19 @@
 #include "runtime/guard_argument.hpp"
 #include "runtime/handle_locks.hpp"
 #include "runtime/kernel_record.hpp"
+#include "runtime/slicer.hpp"
 #include "runtime/split_events.hpp"
 
 namespace ndfit::runtime {
 
 /// What became of a launch, for a caller that wants to know more than the error code.
 struct LaunchResult {
-  cl_event first_event() const { return first.get() != nullptr ? first.get() : last.get(); }
-
   bool wants_events = false;  ///< The caller sets this, and the launcher the rest.
   bool fell_back = false;     ///< The launch was made in another shape than the plan's.
-  Owned<cl_event> first{};    ///< Of the first piece, if there are several.
-  Owned<cl_event> last{};     ///< Unset if the launch failed or fell back.
+  /// If events are wanted, these have an entry for each piece, in the order of the enqueues. They
+  /// are empty if the launch fell back.
+  std::vector<Piece> pieces{};
+  std::vector<Owned<cl_event>> events{};
 };
 
 class Launcher {
@@ -29,8 +30,9 @@ class Launcher {
   };
 
   /// Runs `call` in the shape of `plan`, which must be safe for it. No item ever runs twice.
+  /// If there are slices, they run in place of the plan's pieces.
   cl_int enqueue(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
-                 Fallback fallback, LaunchResult& result) noexcept;
+                 Fallback fallback, LaunchResult& result, Slices* slices = nullptr) noexcept;
 
   /// Makes the call as it is, but never between the pieces of another thread's launch.
   cl_int enqueue_plain(const Call& call) noexcept;
@@ -55,10 +57,11 @@ class Launcher {
   std::optional<Outcome> try_twin(Twin& twin, const Arguments& arguments, Call call,
                                   const LaunchPlan& plan, LaunchResult& result);
   Outcome enqueue_planned(const KernelRecord& kernel, const Call& call, const LaunchPlan& plan,
-                          Fallback fallback, LaunchResult& result);
-  Outcome enqueue_whole(Call call, LaunchResult& result);
+                          Fallback fallback, LaunchResult& result, Slices* slices);
+  Outcome enqueue_whole(Call call, const Piece& piece, LaunchResult& result);
   Outcome enqueue_pieces(const model::Driver& driver, const Call& call, const LaunchPlan& plan,
-                         LaunchResult& result);
+                         LaunchResult& result, Slices* slices);
+  void add_to(LaunchResult& result, const Piece& piece, cl_event event) const noexcept;
   Owned<cl_event> retained(cl_event event) const;
 
   const OpenCl& cl_;

@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include "planner/slices.hpp"
+
 namespace ndfit::runtime {
 
 std::string with_place(const source::Finding& finding) {
@@ -10,17 +12,30 @@ std::string with_place(const source::Finding& finding) {
          std::to_string(finding.line);
 }
 
+std::string why_not_sliced(const model::Device& device, const model::Safety& safety,
+                           const std::string& finding) {
+  if (!planner::can_be_sliced(safety)) {
+    return safety.verdict == Verdict::guarded
+               ? "besides its guard, it reads its groups or its offset"
+               : finding;
+  }
+  return device.honours_offsets() ? "it has too few groups to cut, or is at a limit of the driver"
+                                  : "its driver is not known to honour global offsets";
+}
+
+void log_line(const std::string& text) { std::fputs(("ndfit: " + text + '\n').c_str(), stderr); }
+
 void log_decision(const KernelRecord& kernel, const LaunchPlan& plan) {
   const unsigned dims = std::min(plan.range.dims, 3U);
-  std::string line = "ndfit: " + kernel.name + " over " + to_text(plan.range.size, dims) + ": " +
+  std::string line = kernel.name + " over " + to_text(plan.range.size, dims) + ": " +
                      strategy_text(plan.strategy, plan.twin_form) + ", ";
   if (plan.strategy == Strategy::plain && !is_set(plan.options.local)) line += "predicted ";
   line += "local " + to_text(plan.local, dims);
   if (plan.strategy == Strategy::pad) line += ", global " + to_text(plan.global, dims);
   if (plan.piece_count > 1) line += ", " + std::to_string(plan.piece_count) + " pieces";
   line += std::string("; ") + describe(plan.reason) + " [" + name(kernel.facts.safety.verdict) +
-          ": " + with_place(kernel.reason) + "]\n";
-  std::fputs(line.c_str(), stderr);
+          ": " + with_place(kernel.reason) + ']';
+  log_line(line);
 }
 
 }  // namespace ndfit::runtime

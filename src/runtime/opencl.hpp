@@ -88,10 +88,14 @@ inline cl_command_queue queue_of(const OpenCl& cl, cl_event event) {
   return query_or_zero<cl_command_queue>(cl.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
 }
 
+/// A bad handle counts as complete.
+inline cl_int status_of(const OpenCl& cl, cl_event event) {
+  return query_or_zero<cl_int>(cl.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
 /// Whether the event's command has completed or failed.
 inline bool has_ended(const OpenCl& cl, cl_event event) {
-  return query_or_zero<cl_int>(cl.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) <=
-         CL_COMPLETE;
+  return status_of(cl, event) <= CL_COMPLETE;
 }
 
 /// One of an event's profiling times, or zero if it has none.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cstdlib>
+#include <sstream>
 
 #include "system/folders.hpp"
 
@@ -44,6 +45,22 @@ void read_twins(Settings& settings) {
   }
 }
 
+void read_max_launch(Settings& settings) {
+  constexpr double kLeastMs = 0.1;
+  if (!is_switched_on(kMaxLaunchVariable)) return;
+  std::istringstream text(word_in(kMaxLaunchVariable));
+  text.imbue(std::locale::classic());
+  double ms = 0;
+  std::string rest;
+  text >> ms;
+  std::getline(text >> std::ws, rest);
+  if (ms >= kLeastMs && (rest.empty() || rest == "ms")) {
+    settings.max_launch_ms = ms;
+  } else {
+    settings.unreadable_max_launch = text.str();
+  }
+}
+
 fs::path own_folder_in(const fs::path& base) { return base.empty() ? base : base / "ndfit"; }
 
 }  // namespace
@@ -55,6 +72,7 @@ Settings Settings::from_environment() {
   settings.may_use_history = is_switched_on("NDFIT_LEARN", /*if_unset=*/true);
   settings.overrides_local = is_switched_on(kOverrideVariable);
   read_twins(settings);
+  read_max_launch(settings);
   settings.store_folder = system::path_in_environment("NDFIT_STORE");
   if (settings.store_folder.empty()) {
     settings.store_folder = own_folder_in(system::user_data_folder());

@@ -10,6 +10,7 @@
 namespace ndfit::runtime {
 
 inline constexpr const char* kOverrideVariable = "NDFIT_OVERRIDE_LOCAL";
+inline constexpr const char* kMaxLaunchVariable = "NDFIT_MAX_LAUNCH_MS";
 
 // `ndfit run` sets these three for the layer. They are not for users.
 inline constexpr const char* kLedgerVariable = "NDFIT_RUN_LEDGER";
@@ -44,6 +45,10 @@ struct Settings {
   TwinForm forced_form = TwinForm::none;
   bool forces_constants = false;
   std::string unknown_twins_word{};  ///< Set if it is none of these. It then counts as on.
+
+  /// NDFIT_MAX_LAUNCH_MS: longer launches are sliced. Zero if there is no limit.
+  double max_launch_ms = 0;
+  std::string unreadable_max_launch{};  ///< Set if the variable is no time. There is then no limit.
 
   /// No variable sets this, but `ndfit run --compare` does: reshaped launches take turns with
   /// launches as written.

@@ -31,9 +31,8 @@ SplitEvents::Finished SplitEvents::times_of(const Running& launch) const {
 }
 
 bool SplitEvents::is_over(const Running& launch) const {
-  return std::all_of(launch.pieces.rbegin(), launch.pieces.rend(), [&](const auto& piece) {
-    return piece.get() == nullptr || has_ended(cl_, piece.get());
-  });
+  return std::all_of(launch.pieces.rbegin(), launch.pieces.rend(),
+                     [&](const auto& piece) { return has_ended(cl_, piece.get()); });
 }
 
 void SplitEvents::sweep(std::size_t most_unfinished) {
@@ -81,7 +80,6 @@ void SplitEvents::release_when_finished() {
   lock.unlock();
   for (const auto& launch : launches) {
     for (const Owned<cl_event>& piece : launch->pieces) {
-      if (piece.get() == nullptr) continue;
       when_ended(cl_, piece.get(), [this, launch, event = piece.get()] {
         if (event == launch->timed) keep_times(event, times_of(*launch));
       });

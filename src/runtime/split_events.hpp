@@ -8,13 +8,12 @@
 #include <optional>
 #include <unordered_map>
 
-#include "model/launch_plan.hpp"
 #include "runtime/opencl.hpp"
 
 namespace ndfit::runtime {
 
-/// In the order in which the pieces were enqueued. A piece may have none.
-using PieceEvents = std::array<Owned<cl_event>, Plan().pieces.size()>;
+/// In the order in which the pieces were enqueued. Only those that must be held are in it.
+using PieceEvents = std::pmr::vector<Owned<cl_event>>;
 
 /// Holds the events of split launches until they end. The caller of such a launch gets its last
 /// piece's event, and this gives that event the times at which the first piece was queued,
@@ -25,6 +24,9 @@ class SplitEvents {
   static constexpr std::size_t kMaxFinished = 65536;
 
   explicit SplitEvents(const OpenCl& cl) : cl_(cl) {}
+
+  /// An empty list, whose memory is used again.
+  PieceEvents new_list() { return PieceEvents(&pool_); }
 
   /// `timed` is the last piece's event, or null if nobody can ask for the launch's times.
   void add(PieceEvents pieces, cl_event timed);

@@ -23,6 +23,8 @@ class KnownBinaries {
   std::size_t clear() const;
 
  private:
+  std::optional<source::Sources> read(const std::string& name) const;
+
   std::filesystem::path folder_;
 };
 

@@ -141,7 +141,7 @@ BOOST_FIXTURE_TEST_CASE(a_saving_that_was_not_measured_is_not_stated, Run) {
   launch(50, FakeLayer::kPrime);
   const Report done = report();
   BOOST_TEST((done.reshaped_launches == 50 && !done.saved_ms));
-  BOOST_TEST(contains(headline(done).at(1), "was not measured; --compare"));
+  BOOST_TEST(contains(joined(headline(done)), "was not measured; --compare"));
 }
 
 BOOST_AUTO_TEST_CASE(comparing_tells_a_gain_from_a_loss) {
@@ -153,7 +153,7 @@ BOOST_AUTO_TEST_CASE(comparing_tells_a_gain_from_a_loss) {
     const Report done = run.report();
     BOOST_TEST(done.reshaped_launches == 81);
     BOOST_TEST(done.saved_ms.value_or(0) == 1010 - run.device_ms(), tolerance(0.001));
-    BOOST_TEST(contains(headline(done).at(1), word));
+    BOOST_TEST(contains(joined(headline(done)), word));
   }
 }
 
@@ -165,11 +165,11 @@ BOOST_AUTO_TEST_CASE(noise_shows_in_a_margin_that_covers_the_true_saving) {
   };
   run.launch(500, FakeLayer::kPrime);
   const Report done = run.report();
-  const double margin_ms = done.entries.at(0).saving_margin_ms;
+  const double margin_ms = done.entries.at(0).saving_margin_ms.value_or(0);
   // Times spread by 1 ms / sqrt(12), and 400 launches are compared with 100.
   BOOST_TEST(margin_ms == 2 * 400 * std::sqrt((1.0 / 400 + 1.0 / 100) / 12), tolerance(0.15));
   BOOST_TEST(std::abs(done.saved_ms.value_or(1e9)) < margin_ms);
-  BOOST_TEST(contains(headline(done).at(1), "give or take"));
+  BOOST_TEST(contains(joined(headline(done)), "give or take"));
 }
 
 BOOST_AUTO_TEST_CASE(with_relaxed_maths_not_even_a_comparison_changes_a_launchs_shape) {
@@ -207,7 +207,7 @@ BOOST_AUTO_TEST_CASE(only_the_compiles_of_other_shapes_count_as_a_loss) {
   }
   const Report done(*ledger, {/*run_ms=*/200});
   BOOST_TEST(done.saved_ms.value_or(0) == 3 - 60);
-  BOOST_TEST(contains(headline(done).at(1),
+  BOOST_TEST(contains(joined(headline(done)),
                       "60.0 ms for compiling other shapes; the launches alone saved 3.00 ms"));
 }
 
@@ -229,7 +229,7 @@ BOOST_FIXTURE_TEST_CASE(kernels_of_one_name_are_told_apart_and_names_stay_text, 
   }
   const Report done = report();
   BOOST_TEST(done.kernels.at(0).label != done.kernels.at(1).label);
-  const std::string page = analyzer::report_html(done, {"app"});
+  const std::string page = analyzer::report_html(done);
   BOOST_TEST((contains(page, "&lt;b&gt;&amp; in program ") && !contains(page, "<b>")));
 }
 

@@ -99,6 +99,7 @@ struct Driver {
 
   double timing_ns = 0;               ///< What it costs to take one launch's time.
   bool profiling_is_free = false;     ///< It costs nothing to leave it on for a queue.
+  bool submits_when_ready = false;    ///< A command's time of submission is when its waits ended.
   bool can_switch_profiling = false;  ///< It still has OpenCL 1.0's clSetCommandQueueProperty.
   /// It runs a command buffer only on a queue with the properties of the one that recorded it.
   bool compares_queue_properties = false;

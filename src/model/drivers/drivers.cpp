@@ -90,7 +90,8 @@ constexpr Driver pocl() {
   driver.cancelling_needs_events = true;             // Seen on PoCL 3.1.
   driver.misjudges_guards_from = std::optional(7U);  // Seen on 7.1, and not on 3.1 or 6.0.
   driver.least_gain = std::optional(1.6);
-  driver.profiling_is_free = true;          // Under 0.2 us a launch.
+  driver.profiling_is_free = true;  // Under 0.2 us a launch.
+  driver.submits_when_ready = true;
   driver.compares_queue_properties = true;  // Seen on PoCL 3.1 and 7.1.
   driver.compile_ms = 60;
   driver.padded_groups_are_scalar = true;

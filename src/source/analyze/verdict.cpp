@@ -177,6 +177,7 @@ KernelScan judge(const Function& function, const TranslationUnit& unit, const Pr
     kernel.safety.verdict = Verdict::guarded;
     kernel.safety.guarded_dims = guard->dims;
     kernel.safety.guard_has_two_branches = guard->has_two_branches;
+    kernel.safety.guards_splittable_code = group == nullptr && size == nullptr;
     kernel.reason = unit.finding(Cause::guard, guard->place);
   } else if (group != nullptr) {
     kernel.safety.verdict = Verdict::group_dependent;

@@ -1,0 +1,156 @@
+#include "planner/slices.hpp"
+
+#include <algorithm>
+
+#include "planner/planner.hpp"
+
+namespace ndfit::planner {
+namespace {
+
+// A slice aims at this share of the limit, which leaves room for noise and for uneven work.
+constexpr double kAimedShare = 0.6;
+
+// A device that one slice does not fill runs more in the same time. So even where the smallest
+// slice is over the limit, slices grow until they take this many times as long.
+constexpr double kLeastStretch = 1.5;
+
+constexpr double kMostGrowth = 8;
+
+// Cheap work-items at the start of a range say little of the rest. So a slice has at most this
+// share of the range, or else what an earlier launch did in half of the aimed time.
+constexpr double kMostShareOfRange = 1.0 / 16;
+
+// With no time at all to go by. This keeps a limit of 50 ms for a launch of 12 s.
+constexpr double kBlindSlices = 256;
+
+// A slice is made of whole groups, and a CPU driver makes groups of up to 4096 work-items, each of
+// which may run a long loop. To start a group of 64 costs little beside such loops. A small range
+// is long only if its work-items are, so it gets smaller groups still.
+constexpr std::size_t kMostLoopingItems = 64;
+constexpr std::size_t kLeastGroupsPerCore = 256;
+
+std::size_t most_items_per_group(const Request& request) {
+  const model::Device& device = request.device;
+  if (!device.is_cpu() || !request.kernel.work.is_serial) return kNoLimit;
+  const std::size_t items = volume(request.range.size) / device.compute_units / kLeastGroupsPerCore;
+  return std::min(floor_power_of_two(std::max<std::size_t>(items, device.lanes)),
+                  kMostLoopingItems);
+}
+
+// The driver sees only the slices, so it can no longer refuse the whole.
+bool would_be_accepted(const Request& request, const LaunchPlan& plain) {
+  const bool may_be_ragged = request.device.non_uniform_groups && request.kernel.non_uniform_groups;
+  Rules rules(request);
+  rules.max_items = kNoLimit;  // The first slice meets this limit too.
+  return (may_be_ragged || divides(plain.local, plain.global)) &&
+         fits(request, rules, plain.pieces[0]);
+}
+
+std::optional<LaunchPlan> in_groups_of_own(const Request& request) {
+  if (is_binding(request)) return std::nullopt;
+  model::Kernel kernel = request.kernel;
+  kernel.safety.verdict = Verdict::splittable;
+  kernel.safety.guarded_dims = 0;
+  kernel.safety.takes_range = false;
+  kernel.max_items_per_group = std::min(kernel.max_items_per_group, most_items_per_group(request));
+  return least_regret({request.device, kernel, request.range});
+}
+
+}  // namespace
+
+bool can_be_sliced(const model::Safety& safety) {
+  return safety.verdict == Verdict::splittable ||
+         (safety.verdict == Verdict::guarded && safety.guards_splittable_code);
+}
+
+std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan& plan) {
+  const model::Device& device = request.device;
+  if (!can_be_sliced(request.kernel.safety) || !device.honours_offsets() || plan.piece_count == 0) {
+    return std::nullopt;
+  }
+  for (unsigned d = 0; d < 3; ++d) {
+    if (request.range.offset[d] + request.range.size[d] > device.driver->max_offset) {
+      return std::nullopt;
+    }
+  }
+  std::optional<LaunchPlan> sliced = plan.on_twin() ? plain(request) : plan;
+  const bool is_plain = sliced->strategy == Strategy::plain;
+  if (is_plain && !would_be_accepted(request, *sliced)) return std::nullopt;
+
+  const bool is_callers = sliced->local == request.options.local || is_binding(request);
+  const bool is_guessed = is_plain && !device.driver->null_rule_verified;
+  const bool is_too_large = volume(sliced->local) > most_items_per_group(request);
+  if (sliced->strategy == Strategy::pad || (!is_callers && (is_guessed || is_too_large))) {
+    sliced = in_groups_of_own(request);
+  }
+  if (!sliced || sliced->groups <= device.compute_units) return std::nullopt;
+  sliced->options = plan.options;
+  sliced->strategy = Strategy::split;
+  sliced->reason = Reason::time_limit;
+  return sliced;
+}
+
+Piece Cutter::next(double items) {
+  const Piece& whole = plan_.pieces[piece_];
+  const Extent groups = groups_per_dim(whole);
+  const double rounds = items / static_cast<double>(volume(whole.local) * compute_units_);
+  const std::size_t wanted = static_cast<std::size_t>(std::max(rounds, 1.0)) * compute_units_;
+
+  // The box takes up whole rows, and then whole planes, for as long as it starts on one and fits.
+  Piece box = whole;
+  std::size_t taken = 1;
+  std::size_t step = 1;  // The groups from one place to the next in this dimension.
+  for (unsigned d = 0; d < 3; ++d) {
+    const std::size_t first = groups_done_ / step % groups[d];
+    const std::size_t count =
+        taken == step ? std::clamp<std::size_t>(wanted / step, 1, groups[d] - first) : 1;
+    box.offset[d] += first * whole.local[d];
+    box.global[d] = std::min(count * whole.local[d], whole.global[d] - first * whole.local[d]);
+    taken *= count;
+    step *= groups[d];
+  }
+  groups_done_ += taken;
+  if (groups_done_ == volume(groups)) {
+    ++piece_;
+    groups_done_ = 0;
+  }
+  return box;
+}
+
+Pace::Pace(double limit_ms, std::size_t all_items, std::optional<double> expected_ms)
+    : limit_ms_(limit_ms),
+      all_items_(static_cast<double>(all_items)),
+      expected_ms_(expected_ms),
+      most_items_(kMostShareOfRange * all_items_) {
+  if (!expected_ms) return;
+  const double known_items = all_items_ * std::min(kAimedShare * limit_ms / 2 / *expected_ms, 1.0);
+  most_items_ = std::max(most_items_, known_items);
+  items_ = known_items / kMostGrowth / kMostGrowth;
+}
+
+void Pace::note(std::size_t items, double ms) {
+  const auto done = static_cast<double>(items);
+  if (quickest_ms_) {
+    ++later_slices_;
+    later_items_ += done;
+    later_ms_ += ms;
+  }
+  quickest_ms_ = std::min(quickest_ms_.value_or(ms), ms);
+  const double aimed_ms = std::max(kAimedShare * limit_ms_, kLeastStretch * *quickest_ms_);
+  // The end of a row can make a slice small, and then most of its time is that of any launch.
+  if (done < items_ / 2 && ms < aimed_ms) return;
+  items_ = std::min(done * std::min(aimed_ms / ms, kMostGrowth), most_items_);
+}
+
+void Pace::go_blind() {
+  const std::optional<double> ms = expected_ms_ ? expected_ms_ : whole_ms();
+  items_ = all_items_ / (ms ? std::max(*ms / (kAimedShare * limit_ms_), 1.0) : kBlindSlices);
+}
+
+std::optional<double> Pace::whole_ms() const {
+  if (!quickest_ms_ || later_slices_ == 0) return std::nullopt;
+  // Each slice costs what the quickest did, and one launch would cost that only once.
+  return *quickest_ms_ + (later_ms_ - later_slices_ * *quickest_ms_) * all_items_ / later_items_;
+}
+
+}  // namespace ndfit::planner

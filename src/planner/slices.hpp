@@ -1,0 +1,64 @@
+// Cuts a launch into slices that each keep a time limit. The caller brings the measured times.
+#pragma once
+
+#include "planner/rules.hpp"
+
+namespace ndfit::planner {
+
+/// Whether the kernel gives the same results when its range is cut up by offsets.
+bool can_be_sliced(const model::Safety& safety);
+
+/// The plan whose pieces are cut into slices, for a launch that would otherwise get `plan`. Nothing
+/// if the launch cannot be sliced, or if the driver would refuse it whole.
+std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan& plan);
+
+/// Hands out boxes of whole groups, in the order of memory, until a plan is covered.
+class Cutter {
+ public:
+  /// The plan is borrowed.
+  Cutter(const LaunchPlan& plan, unsigned compute_units)
+      : plan_(plan), compute_units_(compute_units) {}
+
+  bool is_done() const { return piece_ == plan_.piece_count; }
+
+  /// It has up to this many work-items, or else a group for each compute unit.
+  Piece next(double items);
+
+ private:
+  const LaunchPlan& plan_;
+  std::size_t compute_units_;
+  unsigned piece_ = 0;
+  std::size_t groups_done_ = 0;  // Of that piece.
+};
+
+/// Decides how many work-items the next slice gets, from the times of those before it.
+class Pace {
+ public:
+  /// `expected_ms` is the time that a launch like this one took, if there was any.
+  Pace(double limit_ms, std::size_t all_items, std::optional<double> expected_ms);
+
+  double items() const { return items_; }
+
+  void note(std::size_t items, double ms);
+
+  /// No more times will come, so the rest is cut evenly.
+  void go_blind();
+
+  /// What the launch would have taken in one piece. Nothing if too few slices were timed.
+  std::optional<double> whole_ms() const;
+
+ private:
+  double limit_ms_;
+  double all_items_;
+  std::optional<double> expected_ms_;
+  double most_items_;
+  double items_ = 0;
+
+  std::optional<double> quickest_ms_;
+  // The first slice is left out of these, since it also waits for the commands before it.
+  double later_slices_ = 0;
+  double later_items_ = 0;
+  double later_ms_ = 0;
+};
+
+}  // namespace ndfit::planner

@@ -1,0 +1,173 @@
+#include "runtime/slicer.hpp"
+
+#include <cmath>
+#include <thread>
+
+#include "runtime/log.hpp"
+
+namespace ndfit::runtime {
+namespace {
+
+// A launch that is expected to take less than this share of the limit is not sliced.
+constexpr double kShortShare = 0.5;
+
+// But its data, or an argument that the library cannot see, may have made it long. So it is probed
+// again whenever such probes have so far cost less than this, and this share of the time.
+constexpr double kFreeProbingMs = 20;
+constexpr double kProbingShare = 0.01;
+
+// No compute unit is so slow at code that has no loop.
+constexpr double kMostMsPerOperation = 4e-6;
+
+constexpr std::size_t kMostLikenesses = 4096;
+
+// A slice may be held up by something that the caller will only do later, such as to set a user
+// event. So no wait is longer than the larger of these two. The patience shrinks while waits fail,
+// so that a program which holds back every launch does not pay it each time.
+constexpr double kPatienceMs = 2000;
+constexpr double kPatienceInLimits = 4;
+constexpr double kPatienceAfterFailure = 0.25;
+constexpr double kLeastPatienceMs = 1;
+
+// OpenCL has no wait with a timeout, so a slice is polled, about this often. That leaves the device
+// idle for under 1% of the time, and takes little from a CPU device's cores.
+constexpr double kLooksPerSlice = 64;
+
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+double ms_since(Slicer::Clock::time_point start) {
+  return Milliseconds(Slicer::Clock::now() - start).count();
+}
+
+std::size_t octave(std::uint64_t value) {
+  return value != 0 ? 1 + std::ilogb(static_cast<double>(value)) : 0;
+}
+
+// Launches are alike if their sizes and their integer arguments have the same powers of two.
+std::uint64_t likeness_of(const FoundKernel& kernel, const Range& range) {
+  std::uint64_t hash = mixed(kernel.record->id, {octave(volume(range.size)), range.dims, 0});
+  if (kernel.arguments == nullptr) return hash;
+  return kernel.arguments->read([&](const ArgumentList& list) {
+    const std::vector<bool>& is_floating_point = kernel.record->is_floating_point;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      if (i < is_floating_point.size() && is_floating_point[i]) continue;
+      hash = mixed(hash, {octave(static_cast<std::uint64_t>(list[i].integer())), i, 0});
+    }
+    return hash;
+  });
+}
+
+bool is_surely_short(const planner::Request& request, double short_ms) {
+  const model::Work& work = request.kernel.work;
+  const double operations = work.operations * static_cast<double>(volume(request.range.size));
+  return !work.is_serial &&
+         operations * kMostMsPerOperation / request.device.compute_units < short_ms;
+}
+
+}  // namespace
+
+std::optional<Slicer::Decision> Slicer::decide(const FoundKernel& kernel,
+                                               const planner::Request& request,
+                                               const LaunchPlan& plan) {
+  const double short_ms = kShortShare * settings_.max_launch_ms;
+  if (is_surely_short(request, short_ms)) return std::nullopt;
+
+  const std::uint64_t likeness = likeness_of(kernel, request.range);
+  bool may_probe = false;
+  std::optional<double> expected_ms = recall(likeness, may_probe);
+  if (expected_ms) *expected_ms *= static_cast<double>(volume(request.range.size));
+  const bool is_short = expected_ms && *expected_ms < short_ms && !may_probe;
+  // Otherwise a launch's groups must not depend on whether it is sliced.
+  if (is_short && settings_.may_use_history && !request.kernel.safety.has_relaxed_maths) {
+    return std::nullopt;
+  }
+  const std::optional<LaunchPlan> sliced = planner::plan_to_slice(request, plan);
+  if (sliced) return Decision{*sliced, is_short, likeness, expected_ms};
+  if (settings_.log) log_refusal(*kernel.record);
+  return std::nullopt;
+}
+
+std::optional<double> Slicer::recall(std::uint64_t likeness, bool& may_probe) {
+  const std::lock_guard lock(mutex_);
+  may_probe = probing_ms_ < kFreeProbingMs + kProbingShare * ms_since(start_);
+  const auto known = ms_per_item_.find(likeness);
+  return known != ms_per_item_.end() ? std::optional(known->second) : std::nullopt;
+}
+
+void Slicer::remember(const Decision& decision, std::optional<double> whole_ms, double spent_ms) {
+  const double short_ms = kShortShare * settings_.max_launch_ms;
+  const std::lock_guard lock(mutex_);
+  if (decision.expected_ms && std::max(*decision.expected_ms, whole_ms.value_or(0)) < short_ms) {
+    probing_ms_ += spent_ms;
+  }
+  if (!whole_ms) return;
+  if (ms_per_item_.size() == kMostLikenesses) ms_per_item_.clear();
+  ms_per_item_[decision.likeness] =
+      *whole_ms / static_cast<double>(volume(decision.plan.range.size));
+}
+
+void Slicer::log_refusal(const KernelRecord& kernel) {
+  const std::lock_guard lock(mutex_);
+  if (!logged_kernels_.insert(kernel.id).second) return;
+  log_line(kernel.name + " cannot be sliced: " +
+           why_not_sliced(*kernel.device, kernel.facts.safety, with_place(kernel.reason)));
+}
+
+Slices::Slices(Slicer& slicer, const Slicer::Decision& decision, const model::Device& device)
+    : slicer_(slicer),
+      decision_(decision),
+      cutter_(decision.plan, device.compute_units),
+      pace_(slicer.settings_.max_launch_ms, volume(decision.plan.range.size),
+            decision.expected_ms) {}
+
+Slices::~Slices() {
+  quietly([&] { slicer_.remember(decision_, pace_.whole_ms(), ms_since(start_)); });
+}
+
+Piece Slices::next(const Call& call) {
+  const OpenCl& cl = slicer_.cl_;
+  const auto is_pending_user_event = [&](cl_event event) {
+    return event != nullptr && queue_of(cl, event) == nullptr && !has_ended(cl, event);
+  };
+  if (count_++ == 0 &&
+      std::any_of(call.wait_list, call.wait_list + call.wait_count, is_pending_user_event)) {
+    stop_waiting();
+  }
+  const Piece slice = cutter_.next(pace_.items());
+  items_ = volume(slice.global);
+  slice_start_ = Slicer::Clock::now();
+  return slice;
+}
+
+Slices::Progress Slices::follow(cl_command_queue queue, cl_event event) {
+  const OpenCl& cl = slicer_.cl_;
+  cl.clFlush(queue);
+  if (!waits_ || are_done()) return Progress::unknown;
+
+  const double full_patience_ms =
+      std::max(kPatienceMs, kPatienceInLimits * slicer_.settings_.max_launch_ms);
+  const double share = count_ == 1 ? slicer_.share_of_patience_.load() : 1;
+  const double patience_ms = std::max(share * full_patience_ms, kLeastPatienceMs);
+  const double quiet_ms = std::min(previous_ms_, slicer_.settings_.max_launch_ms);
+  while (!has_ended(cl, event)) {
+    const double waited_ms = ms_since(slice_start_);
+    if (waited_ms > patience_ms) {
+      slicer_.share_of_patience_ = share * kPatienceAfterFailure;
+      stop_waiting();
+      return Progress::unknown;
+    }
+    std::this_thread::sleep_for(Milliseconds(std::max(waited_ms, quiet_ms) / kLooksPerSlice));
+  }
+  if (status_of(cl, event) != CL_COMPLETE) return Progress::failed;
+  slicer_.share_of_patience_ = 1;
+  previous_ms_ = ms_since(slice_start_);
+  pace_.note(items_, previous_ms_);
+  return Progress::completed;
+}
+
+void Slices::stop_waiting() {
+  waits_ = false;
+  pace_.go_blind();
+}
+
+}  // namespace ndfit::runtime

@@ -1,0 +1,88 @@
+// Keeps launches within NDFIT_MAX_LAUNCH_MS. It is the only part of a launch that reads a clock or
+// waits.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "planner/slices.hpp"
+#include "runtime/call.hpp"
+#include "runtime/kernel_record.hpp"
+#include "runtime/settings.hpp"
+
+namespace ndfit::runtime {
+
+/// Decides which launches are sliced, from the times of earlier ones. It may be used from any
+/// thread.
+class Slicer {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// The arguments are borrowed.
+  Slicer(const OpenCl& cl, const Settings& settings) : cl_(cl), settings_(settings) {}
+
+  struct Decision {
+    LaunchPlan plan;
+    bool is_short;  ///< Its pieces run as they are.
+    std::uint64_t likeness;
+    std::optional<double> expected_ms;
+  };
+
+  /// Nothing if the launch is to get `plan` as it is.
+  std::optional<Decision> decide(const FoundKernel& kernel, const planner::Request& request,
+                                 const LaunchPlan& plan);
+
+ private:
+  friend class Slices;
+
+  std::optional<double> recall(std::uint64_t likeness, bool& may_probe);
+  void remember(const Decision& decision, std::optional<double> whole_ms, double spent_ms);
+  void log_refusal(const KernelRecord& kernel);
+
+  const OpenCl& cl_;
+  const Settings& settings_;
+  const Clock::time_point start_ = Clock::now();
+  std::atomic<double> share_of_patience_{1};  // For a launch's first slice.
+
+  std::mutex mutex_;
+  std::unordered_map<std::uint64_t, double> ms_per_item_;  // By likeness.
+  double probing_ms_ = 0;  // Spent on launches that were expected to be short, and were.
+  std::unordered_set<std::uint64_t> logged_kernels_;
+};
+
+/// The slices of one launch. Only one is in flight, unless it becomes unsafe to wait.
+class Slices {
+ public:
+  /// The arguments are borrowed.
+  Slices(Slicer& slicer, const Slicer::Decision& decision, const model::Device& device);
+  Slices(const Slices&) = delete;
+  Slices& operator=(const Slices&) = delete;
+  ~Slices();
+
+  /// `call` is the program's own.
+  Piece next(const Call& call);
+  bool are_done() const { return cutter_.is_done(); }
+
+  enum class Progress { completed, failed, unknown };
+
+  /// Sends the slice that was just enqueued to the device and, unless it is the last, waits for it.
+  Progress follow(cl_command_queue queue, cl_event event);
+
+ private:
+  void stop_waiting();
+
+  Slicer& slicer_;
+  const Slicer::Decision& decision_;
+  planner::Cutter cutter_;
+  planner::Pace pace_;
+  bool waits_ = true;
+  std::size_t count_ = 0;
+  std::size_t items_ = 0;  // Of the latest slice.
+  double previous_ms_ = 0;
+  const Slicer::Clock::time_point start_ = Slicer::Clock::now();
+  Slicer::Clock::time_point slice_start_;
+};
+
+}  // namespace ndfit::runtime
