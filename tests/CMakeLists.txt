@@ -62,6 +62,9 @@ ndfit_add_test_program(fake_driver_tests FOLDERS api layer LINK ndfit_internal)
 target_link_options(fake_driver_tests PRIVATE LINKER:--wrap=_Znwm)
 ndfit_add_test(fake_driver fake_driver_tests)
 
+ndfit_add_test_program(runtime_tests FOLDERS runtime LINK ndfit_internal)
+ndfit_add_test(runtime runtime_tests)
+
 ndfit_add_test_program(device_tests FOLDERS device LINK ndfit ndfit_internal)
 ndfit_add_test(device device_tests)
 ndfit_add_test(null_rule ${CMAKE_COMMAND} -E env POCL_WORK_GROUP_SPECIALIZATION=0
@@ -132,6 +135,6 @@ foreach(own_list IN LISTS own_lists)
 endforeach()
 
 # The scripts among these give the command clinfo's output, data files and C++ to read.
-set_tests_properties(core tools fake_driver device layer devices_test arguments_test host_source_test
+set_tests_properties(core tools fake_driver runtime device layer devices_test arguments_test host_source_test
                      check_test PROPERTIES LABELS sanitize)
 set_property(TEST fake_driver device layer APPEND PROPERTY LABELS threads)

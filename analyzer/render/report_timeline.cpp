@@ -44,7 +44,7 @@ std::string lane_html(const Report& report, const Part& part) {
                          kFaintest + (1 - kFaintest) * std::min(busy[column], 1.0));
   }
   return fmt::format(
-      R"(<b>{0}</b><div><svg viewBox="0 0 {1} 1" preserveAspectRatio="none" role="img" )"
+      R"(<strong>{0}</strong><div><svg viewBox="0 0 {1} 1" preserveAspectRatio="none" role="img" )"
       R"(shape-rendering="crispEdges" aria-label="When {0} ran"><g class="{2}">{3}</g></svg></div>)"
       "<span>{4}</span>\n",
       part.title, kTimeColumns, part.style, marks,
@@ -68,7 +68,7 @@ std::string timeline_html(const Report& report) {
   return fmt::format(
       "<h2>Where the time goes</h2>\n"
       "<div class=\"account\">{}<div class=\"rest\" style=\"flex:1\"></div></div>\n"
-      "<div class=\"chart\">\n{}<b>The rest</b><div "
+      "<div class=\"chart\">\n{}<strong>The rest</strong><div "
       "class=\"axis\"><small>0</small><small>{}</small>"
       "<small>{}</small></div><span>{}</span></div>\n"
       "<p><small>The bar divides the run, and the lanes show when. A fainter mark was busy for "

@@ -19,6 +19,9 @@ TransferTotal total_of(const ledger::TransferRow& row) {
   } else if (firsts > 0) {
     total.ms = times.first_ms * static_cast<double>(total.count);
   }
+  // A timed transfer is slower than the others, so the estimate can be too high.
+  if (total.ms && row.blocked_ns > 0)
+    total.ms = std::min(*total.ms, static_cast<double>(row.blocked_ns) / 1e6);
   return total;
 }
 

@@ -15,8 +15,9 @@ namespace {
 using Kind = KernelChange::Kind;
 using Sizes = KernelFigures::mapped_type;
 
-// This is halfway between no change and the 1.5 times that must be caught.
-constexpr double kClearRatio = 1.22;
+// A shared machine's speed was measured to differ by a quarter from run to run, and a kernel that
+// takes 1.5 times as long must be caught.
+constexpr double kClearRatio = 1.3;
 
 // Launches with the same work differ by less than this factor.
 constexpr double kTypicalSpread = 3;
@@ -24,7 +25,8 @@ constexpr double kTypicalSpread = 3;
 // A launch's time differs by this much from run to run, however short it is.
 constexpr double kLeastDifferenceMs = 0.002;
 // All of a kernel's launches together differ by this much, through cold caches and sleeping cores.
-constexpr double kLeastTotalDifferenceMs = 0.5;
+constexpr double kLeastTotalOnCpuMs = 0.5;
+constexpr double kLeastTotalOnGpuMs = 0.03;
 
 std::optional<double> number_in(const store::Document& entry, const char* key) {
   const auto found = entry.find(key);
@@ -40,7 +42,7 @@ KernelFigures figures_of(const std::vector<ReportEntry>& entries) {
     if (const std::optional<double> mean_ms = entry.used().each_ms()) {
       sizes.insert({{size.begin(), size.begin() + entry.range().dims},
                     {entry.row().device.name.get(), static_cast<double>(entry.launches), *mean_ms,
-                     entry.least_ms, entry.used().quiet_ms()}});
+                     entry.least_ms, entry.used().quiet_ms(), entry.row().device.get().is_cpu()}});
     }
   }
   return kernels;
@@ -65,12 +67,10 @@ double average(std::pair<Iterator, Iterator> entries, Figure figure) {
 }
 
 struct Pair {
-  bool has_grown(double launches) const {
-    const double more_ms = now_ms - before_ms;
-    return now_ms > kClearRatio * before_ms && more_ms > kLeastDifferenceMs &&
-           more_ms * launches > kLeastTotalDifferenceMs;
+  bool has_grown(double noise_ms) const {
+    return now_ms > kClearRatio * before_ms && now_ms - before_ms > noise_ms;
   }
-  bool has_shrunk(double launches) const { return Pair{now_ms, before_ms}.has_grown(launches); }
+  bool has_shrunk(double noise_ms) const { return Pair{now_ms, before_ms}.has_grown(noise_ms); }
 
   double before_ms = 0;
   double now_ms = 0;
@@ -109,11 +109,14 @@ KernelChange change_of(const std::string& kernel, const Sizes& before, const Siz
   // Noise only adds time, so a true change shows in the least time too. But a launch with far less
   // work than the others, such as a warm-up, says nothing of them.
   const double launches = launches_in(now);
+  const double total_noise_ms =
+      now.begin()->second.is_on_cpu ? kLeastTotalOnCpuMs : kLeastTotalOnGpuMs;
+  const double noise_ms = std::max(kLeastDifferenceMs, total_noise_ms / launches);
   const bool least_is_typical = least.before_ms > quiet.before_ms / kTypicalSpread;
   KernelChange change{kernel, Kind::same, quiet.before_ms, quiet.now_ms};
-  if (quiet.has_grown(launches) && (least.has_grown(launches) || !least_is_typical)) {
+  if (quiet.has_grown(noise_ms) && (least.has_grown(noise_ms) || !least_is_typical)) {
     change.kind = Kind::slower;
-  } else if (quiet.has_shrunk(launches) && (least.has_shrunk(launches) || !least_is_typical)) {
+  } else if (quiet.has_shrunk(noise_ms) && (least.has_shrunk(noise_ms) || !least_is_typical)) {
     change.kind = Kind::faster;
   }
 

@@ -18,6 +18,7 @@ struct LaunchFigures {
   // A report of release 0.2 lacks these.
   std::optional<double> least_ms;
   std::optional<double> quiet_ms;
+  bool is_on_cpu = false;  ///< It is known only of this run.
 };
 
 /// By kernel name, and then by size. The source may have changed, so it does not count.

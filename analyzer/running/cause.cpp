@@ -17,8 +17,10 @@ constexpr double kLeastShare = 0.2;
 // Fewer commands than this are no habit of the program.
 constexpr std::uint64_t kManyCommands = 100;
 
-// Waits are to blame if the device had nothing to run for this share of them.
+// Waits are to blame if the device had nothing to run for this share of them, or if the launches
+// are so short that their own times are mostly those of starting and ending.
 constexpr double kIdleShareOfWaits = 0.25;
+constexpr double kShortLaunchMs = 0.02;
 // An idle wait that is longer than this was for something that ndfit does not time.
 constexpr double kLongestIdleWaitMs = 1;
 
@@ -106,24 +108,27 @@ Cause wait_cause(const Report& report) {
   const double busy_ms = report.kernel_ms.value_or(0) + account.queued_transfers.ms.value_or(0);
   const double waits_ms = account.waits_ms - account.launch_compiles_ms;
   const double idle_ms = waits_ms - busy_ms;
-  if (!report.kernel_ms || report.launches < kManyCommands || account.waits < report.launches / 2 ||
-      idle_ms < kIdleShareOfWaits * waits_ms ||
+  if (!report.kernel_ms || report.launches < kManyCommands || account.waits < report.launches / 2) {
+    return {};
+  }
+  const double launch_ms = *report.kernel_ms / static_cast<double>(report.launches);
+  if ((idle_ms < kIdleShareOfWaits * waits_ms && launch_ms > kShortLaunchMs) ||
       idle_ms > kLongestIdleWaitMs * static_cast<double>(account.waits)) {
     return {};
   }
-  // It is weighed with the kernels inside it, since they are too short to be made faster.
-  return {"waits", std::min(waits_ms, report.run.run_ms),
-          fmt::format("a wait after every launch, {} for {}, with the device idle for {} of their "
-                      "{}, so enqueue many launches and wait once",
-                      counted(account.waits, "wait"), launches_text(report.launches),
-                      duration_text(idle_ms), duration_text(waits_ms))};
+  // It takes the kernels' place, since they are too short to be made faster.
+  return {"waits", std::max(std::min(waits_ms, report.run.run_ms), account.kernel_ms.value_or(0)),
+          fmt::format("a wait after every launch, with {} spent in {} for launches of only {}, so "
+                      "enqueue many launches and wait once",
+                      duration_text(waits_ms), counted(account.waits, "wait"),
+                      duration_text(launch_ms))};
 }
 
 }  // namespace
 
 Cause largest_cause(const Report& report) {
   const Cause waits = wait_cause(report);
-  Cause cause = std::max({kernel_cause(report), transfer_cause(report), build_cause(report), waits},
+  Cause cause = std::max({waits, kernel_cause(report), transfer_cause(report), build_cause(report)},
                          [](const Cause& a, const Cause& b) { return a.ms < b.ms; });
   const Account& account = report.account;
   const bool is_whole = account.kernel_ms && account.transfer_ms;
@@ -136,7 +141,7 @@ Cause largest_cause(const Report& report) {
   const bool is_largest = cause.ms >= account.rest_ms - waits.ms;
   cause.text = fmt::format("{} largest cause is {}.",
                            is_largest ? "The"
-                           : is_whole ? "Beside the host's own work, the"
+                           : is_whole ? "Beside the host's work and the driver's start, the"
                                       : "Of what was timed, the",
                            cause.text);
   return cause;

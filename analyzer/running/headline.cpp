@@ -143,7 +143,7 @@ std::string saving_line(const Report& report) {
     return "No launch was reshaped, because of --observe.";
   }
   std::vector<std::string> sentences;
-  if (has_nothing_to_gain(report)) sentences.emplace_back("Nothing to gain here.");
+  if (has_nothing_to_gain(report)) sentences.emplace_back("Nothing to gain here by reshaping.");
   if (report.reshaped_launches == 0) sentences.emplace_back("No launch was reshaped.");
 
   sentences.push_back(measured_saving(report));

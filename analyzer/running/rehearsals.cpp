@@ -13,6 +13,7 @@ using ledger::Rehearsed;
 using State = Rehearsed::State;
 
 constexpr double kShareWorthTuning = 0.02;  // Of the kernels' time.
+constexpr double kShareOfRunWorthTuning = 0.002;
 
 // What a search of one kernel takes beside its launches, and about how many launches it makes.
 // Builds take most of the first figure.
@@ -89,7 +90,9 @@ double predicted_tuning_ms(const Report& report) {
 
 std::string tuning_note(const Report& report) {
   const Selection untuned(report, awaits_tuning);
-  if (report.ledger.mode.tunes || untuned.launches == 0 ||
+  const bool is_lost_in_the_run =
+      untuned.kernel_ms && untuned.kernel_ms < kShareOfRunWorthTuning * report.run.run_ms;
+  if (report.ledger.mode.tunes || untuned.launches == 0 || is_lost_in_the_run ||
       untuned.kernel_ms.value_or(0) < kShareWorthTuning * report.kernel_ms.value_or(0)) {
     return "";
   }

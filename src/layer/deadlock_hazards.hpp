@@ -1,5 +1,5 @@
-// A rehearsal waits inside a call that the program expects to return at once. This follows what
-// could turn that wait into a deadlock.
+// A rehearsal, or a sliced launch, waits inside a call that the program expects to return at once.
+// This follows what could turn that wait into a deadlock.
 #pragma once
 
 #include <atomic>
@@ -19,6 +19,8 @@ class DeadlockHazards {
   cl_event create_user_event(cl_context context, cl_int* code);
   cl_int set_user_event_status(cl_event event, cl_int status);
   cl_int set_event_callback(cl_event event, cl_int status, EventCallback callback, void* data);
+
+  bool has_pending_user_event() const { return pending_user_events_ > 0; }
 
   /// Such a function runs on a driver's thread, and may wait there for the program.
   void note_native_kernel() { has_native_kernels_ = true; }

@@ -266,19 +266,23 @@ void hook_waits(OpenCl& table) {
   table.clWaitForEvents = wait_for_events;
 }
 
-// What only a rehearsal must know.
-void hook_obstacles(OpenCl& table) {
+// What a launch must know before it waits.
+void hook_user_events(OpenCl& table) {
   table.clCreateUserEvent = [](auto... arguments) {
-    return layer->tuner->hazards.create_user_event(arguments...);
+    return layer->hazards.create_user_event(arguments...);
   };
   table.clSetUserEventStatus = [](auto... arguments) {
-    return layer->tuner->hazards.set_user_event_status(arguments...);
+    return layer->hazards.set_user_event_status(arguments...);
   };
+}
+
+// What only a rehearsal must know.
+void hook_obstacles(OpenCl& table) {
   table.clSetEventCallback = [](auto... arguments) {
-    return layer->tuner->hazards.set_event_callback(arguments...);
+    return layer->hazards.set_event_callback(arguments...);
   };
   table.clEnqueueNativeKernel = [](auto... arguments) {
-    layer->tuner->hazards.note_native_kernel();
+    layer->hazards.note_native_kernel();
     return Hook<&T::clEnqueueNativeKernel>::locking(arguments...);
   };
   table.clSVMAlloc = [](auto... arguments) {
@@ -315,6 +319,7 @@ OpenCl table_through(Layer& new_layer) {
       &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
   if (layer->recorder) hook_waits(table);
   if (layer->transfers) hook_transfers(table, new_layer);
+  if (layer->tuner || layer->settings.max_launch_ms > 0) hook_user_events(table);
   if (layer->tuner) hook_obstacles(table);
   return table;
 }

@@ -40,9 +40,11 @@ Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings
       transfers(shared != nullptr ? std::make_unique<Transfers>(next, *shared, objects,
                                                                 recorder->timer, *timeline)
                                   : nullptr),
-      tuner(shared != nullptr && mode.tunes ? std::make_unique<Tuner>(services, launcher, *shared)
-                                            : nullptr),
-      engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get())) {
+      tuner(shared != nullptr && mode.tunes
+                ? std::make_unique<Tuner>(services, launcher, *shared, hazards)
+                : nullptr),
+      engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get()),
+             [this] { return hazards.has_pending_user_event(); }) {
   if (shared != nullptr && settings.max_launch_ms > 0)
     shared->max_launch_ms = settings.max_launch_ms;
 }

@@ -27,6 +27,7 @@ struct Layer {
   runtime::Launcher launcher{next};
 
   Objects objects;
+  DeadlockHazards hazards{next};
   const std::unique_ptr<Capture> capture;  ///< Null without --export.
   Programs programs{services, objects, capture.get()};
   Kernels kernels{services, objects, mode.tunes || mode.captures() || settings.max_launch_ms > 0};

@@ -3,11 +3,6 @@
 #include <unistd.h>
 
 namespace ndfit::layer {
-namespace {
-
-std::uint64_t in_ns(double ms) { return static_cast<std::uint64_t>(ms * 1e6); }
-
-}  // namespace
 
 ledger::HostCall Timeline::returned(double call_ms) const {
   static std::atomic<std::uint32_t> threads{0};
@@ -25,7 +20,7 @@ ledger::Span* Timeline::add_span(const ledger::HostCall& call, cl_command_queue 
 
 void Timeline::add_wait(double call_ms) {
   ++ledger_.waits;
-  ledger_.waits_ns += in_ns(now_ms() - call_ms);
+  ledger_.waits_ns += ns_since(call_ms);
   if (!ledger_.mode.traces) return;
   if (ledger::Span* span = add_span(returned(call_ms), nullptr)) {
     span->kind = ledger::Span::Kind::wait;
@@ -33,7 +28,7 @@ void Timeline::add_wait(double call_ms) {
 }
 
 ledger::BuildCall* Timeline::add_build(const ledger::HostCall& call) {
-  ledger_.builds_ns += in_ns(call.ms());
+  ledger_.builds_ns += ns_since(call.call_ms);
   ledger::BuildCall* build = ledger_.builds.claim();
   if (build != nullptr) build->call = call;
   return build;

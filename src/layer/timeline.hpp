@@ -14,6 +14,10 @@ class Timeline {
   Timeline(ledger::Ledger& ledger, std::function<double()> clock)
       : now_ms(std::move(clock)), ledger_(ledger) {}
 
+  std::uint64_t ns_since(double ms) const {
+    return static_cast<std::uint64_t>((now_ms() - ms) * 1e6);
+  }
+
   /// The call that this thread began at `call_ms`, and that has just returned.
   ledger::HostCall returned(double call_ms) const;
 

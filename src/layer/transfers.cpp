@@ -23,7 +23,8 @@ double blocking_ms(const ledger::HostCall& call, const EventTimes& times,
 void Transfers::record(cl_command_queue queue, const Transfer& transfer, cl_event* event,
                        const Enqueue& enqueue) noexcept {
   if (!is_picked(transfer)) {
-    if (enqueue(event)) count(transfer);
+    const double call_ms = transfer.is_blocking ? timeline_.now_ms() : 0;
+    if (enqueue(event)) count(transfer, call_ms);
     return;
   }
   const CommandTimer::Start start(timer_, queue);
@@ -46,9 +47,9 @@ void Transfers::note_creation(cl_mem memory, double call_ms) {
   const Transfer transfer{ledger::Direction::to_device,
                           runtime::query<std::size_t>(cl_.clGetMemObjectInfo, memory, CL_MEM_SIZE),
                           /*is_blocking=*/true};
-  if (!is_picked(transfer)) return count(transfer);
+  if (!is_picked(transfer)) return count(transfer, call_ms);
   const ledger::HostCall call = timeline_.returned(call_ms);
-  const Pick pick = count_picked(transfer, nullptr);
+  const Pick pick = count_picked(transfer, call_ms, nullptr);
   add_span(pick, call, nullptr);
   add_time(pick, call.ms());
 }
@@ -57,16 +58,18 @@ bool Transfers::is_picked(const Transfer& transfer) const {
   return ledger_.transfers[transfer.row()].count >= picks_[transfer.row()].next;
 }
 
-void Transfers::count(const Transfer& transfer) {
+void Transfers::count(const Transfer& transfer, double call_ms) {
   ledger::TransferRow& row = ledger_.transfers[transfer.row()];
   ++row.count;
   row.bytes += transfer.bytes;
+  if (transfer.is_blocking) row.blocked_ns += timeline_.ns_since(call_ms);
 }
 
-Transfers::Pick Transfers::count_picked(const Transfer& transfer, const model::Driver* driver) {
+Transfers::Pick Transfers::count_picked(const Transfer& transfer, double call_ms,
+                                        const model::Driver* driver) {
   const std::size_t row = transfer.row();
   const std::lock_guard lock(mutex_);
-  count(transfer);
+  count(transfer, call_ms);
   const std::uint64_t count = ledger_.transfers[row].count;
   const double cost_ms = (driver != nullptr ? driver->timing_ns : kLeastTimingNs) / 1e6;
   const bool wants_all = ledger_.mode.times || ledger_.mode.traces;
@@ -90,7 +93,7 @@ void Transfers::watch(cl_command_queue queue, const Transfer& transfer,
   const ledger::HostCall call = timeline_.returned(call_ms);
   const auto known = objects_.find<Queue>(queue);
   const model::Driver* driver = known ? known->driver : nullptr;
-  const Pick pick = count_picked(transfer, driver);
+  const Pick pick = count_picked(transfer, call_ms, driver);
   ledger::Span* span = add_span(pick, call, queue);
   if (event.get() == nullptr) return;
 

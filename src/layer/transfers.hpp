@@ -33,8 +33,8 @@ class Transfers {
   };
 
   bool is_picked(const ledger::Transfer& transfer) const;
-  void count(const ledger::Transfer& transfer);
-  Pick count_picked(const ledger::Transfer& transfer, const model::Driver* driver);
+  void count(const ledger::Transfer& transfer, double call_ms);
+  Pick count_picked(const ledger::Transfer& transfer, double call_ms, const model::Driver* driver);
   ledger::Span* add_span(const Pick& pick, const ledger::HostCall& call, cl_command_queue queue);
   void watch(cl_command_queue queue, const ledger::Transfer& transfer,
              runtime::Owned<cl_event> event, double call_ms);

@@ -180,8 +180,8 @@ void Tuner::rehearse(const Launch& launch, Purpose purpose, SearchResult* result
   if (!obstacle && result == nullptr && left_for_searches_ms(launch.kernel) <= 0) {
     obstacle = Obstacle::budget_spent;
   }
-  const auto no_new_callbacks = hazards.hold_back_callbacks();
-  if (!obstacle && !hazards.wait_for_what_precedes(launch.call)) obstacle = Obstacle::may_deadlock;
+  const auto no_new_callbacks = hazards_.hold_back_callbacks();
+  if (!obstacle && !hazards_.wait_for_what_precedes(launch.call)) obstacle = Obstacle::may_deadlock;
 
   own_time_ms_ = elapsed_ms_() - rehearsals_ms_;
   const auto elapsed_ms = tuning::started_clock();

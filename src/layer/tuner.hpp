@@ -16,16 +16,15 @@ namespace ndfit::layer {
 class Tuner {
  public:
   /// The arguments are borrowed.
-  Tuner(const Services& services, runtime::Launcher& launcher, ledger::Ledger& ledger)
-      : hazards(services.cl), services_(services), launcher_(launcher), ledger_(ledger) {}
+  Tuner(const Services& services, runtime::Launcher& launcher, ledger::Ledger& ledger,
+        DeadlockHazards& hazards)
+      : services_(services), launcher_(launcher), ledger_(ledger), hazards_(hazards) {}
 
   /// For each launch, before it is made. Other threads' launches wait while one is rehearsed.
   void consider(const runtime::FoundKernel& found, const runtime::Call& call);
 
   /// A buffer could now hold a pointer to memory that no argument names.
   void note_svm() { has_svm_ = true; }
-
-  DeadlockHazards hazards;
 
  private:
   /// What one search found, for one kind of arguments.
@@ -98,6 +97,7 @@ class Tuner {
   const Services& services_;
   runtime::Launcher& launcher_;
   ledger::Ledger& ledger_;
+  DeadlockHazards& hazards_;
   std::atomic<bool> has_svm_{false};
   std::mutex mutex_;
   std::map<std::uint64_t, TunedKernel> kernels_;

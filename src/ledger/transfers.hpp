@@ -36,6 +36,8 @@ struct Transfer {
 struct TransferRow {
   std::atomic<std::uint64_t> count{0};
   std::atomic<std::uint64_t> bytes{0};
+  std::atomic<std::uint64_t> blocked_ns{
+      0};                              ///< In the calls, with their waits for earlier commands.
   std::atomic<bool> is_in_use{false};  ///< It guards the times, and nobody waits for it.
   Times times;
 };

@@ -1,24 +1,38 @@
 #include "planner/slices.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "model/cost/figures.hpp"
 #include "planner/planner.hpp"
 
 namespace ndfit::planner {
 namespace {
 
 // A slice aims at this share of the limit, which leaves room for noise and for uneven work.
-constexpr double kAimedShare = 0.6;
+constexpr double kAimedShare = 0.65;
 
-// A device that one slice does not fill runs more in the same time. So even where the smallest
-// slice is over the limit, slices grow until they take this many times as long.
-constexpr double kLeastStretch = 1.5;
+// A GPU runs half empty at the end of each slice, so there they should be few. It aims higher where
+// its rate has held steady within this share, or a slice does not even fill it.
+constexpr double kBoldShare = 0.9;
+constexpr double kSteadyShare = 0.08;
+
+// While a slice's time has hardly grown with its size, it is doubled even if that may be too long.
+constexpr double kHardlyLonger = 1.2;
+
+// Where even the smallest slice is over the limit, slices may take this many times as long as that.
+constexpr double kStretchOverLimit = 1.5;
 
 constexpr double kMostGrowth = 8;
 
+// A slice gives each compute unit as many groups as the others. If it loses no more than this share
+// by it, that is a multiple of the groups that a unit holds at once.
+constexpr double kMostLostToRounds = 0.15;
+
 // Cheap work-items at the start of a range say little of the rest. So a slice has at most this
-// share of the range, or else what an earlier launch did in half of the aimed time.
+// share of the range, or else what an earlier launch did in the aimed time.
 constexpr double kMostShareOfRange = 1.0 / 16;
+constexpr double kLeastCapInRounds = 4;  // Of what the device holds at once.
 
 // With no time at all to go by. This keeps a limit of 50 ms for a launch of 12 s.
 constexpr double kBlindSlices = 256;
@@ -90,11 +104,22 @@ std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan
   return sliced;
 }
 
+Capacity::Capacity(const Request& request, const LaunchPlan& plan)
+    : units(request.device.compute_units),
+      groups_per_unit(std::max<std::size_t>(
+          model::figures(request.device, request.kernel, plan).groups_per_unit, 1)),
+      items(units * groups_per_unit * volume(plan.local)),
+      is_cpu(request.device.is_cpu()) {}
+
 Piece Cutter::next(double items) {
   const Piece& whole = plan_.pieces[piece_];
   const Extent groups = groups_per_dim(whole);
-  const double rounds = items / static_cast<double>(volume(whole.local) * compute_units_);
-  const std::size_t wanted = static_cast<std::size_t>(std::max(rounds, 1.0)) * compute_units_;
+  const double per_unit = items / static_cast<double>(volume(whole.local) * capacity_.units);
+  const double whole_rounds =
+      per_unit - std::fmod(per_unit, static_cast<double>(capacity_.groups_per_unit));
+  const double chosen =
+      whole_rounds >= (1 - kMostLostToRounds) * per_unit ? whole_rounds : per_unit;
+  const std::size_t wanted = capacity_.units * static_cast<std::size_t>(std::max(chosen, 1.0));
 
   // The box takes up whole rows, and then whole planes, for as long as it starts on one and fits.
   Piece box = whole;
@@ -117,13 +142,16 @@ Piece Cutter::next(double items) {
   return box;
 }
 
-Pace::Pace(double limit_ms, std::size_t all_items, std::optional<double> expected_ms)
+Pace::Pace(double limit_ms, std::size_t all_items, const Capacity& capacity,
+           std::optional<double> expected_ms)
     : limit_ms_(limit_ms),
       all_items_(static_cast<double>(all_items)),
+      items_at_once_(static_cast<double>(capacity.items)),
+      is_cpu_(capacity.is_cpu),
       expected_ms_(expected_ms),
-      most_items_(kMostShareOfRange * all_items_) {
+      most_items_(std::max(kMostShareOfRange * all_items_, kLeastCapInRounds * items_at_once_)) {
   if (!expected_ms) return;
-  const double known_items = all_items_ * std::min(kAimedShare * limit_ms / 2 / *expected_ms, 1.0);
+  const double known_items = all_items_ * std::min(kAimedShare * limit_ms / *expected_ms, 1.0);
   most_items_ = std::max(most_items_, known_items);
   items_ = known_items / kMostGrowth / kMostGrowth;
 }
@@ -136,15 +164,28 @@ void Pace::note(std::size_t items, double ms) {
     later_ms_ += ms;
   }
   quickest_ms_ = std::min(quickest_ms_.value_or(ms), ms);
-  const double aimed_ms = std::max(kAimedShare * limit_ms_, kLeastStretch * *quickest_ms_);
+  const double allowed_ms =
+      *quickest_ms_ < limit_ms_ ? limit_ms_ : kStretchOverLimit * *quickest_ms_;
+  if (ms > allowed_ms) may_overreach_ = false;
   // The end of a row can make a slice small, and then most of its time is that of any launch.
-  if (done < items_ / 2 && ms < aimed_ms) return;
-  items_ = std::min(done * std::min(aimed_ms / ms, kMostGrowth), most_items_);
+  if (done < items_ / 2 && ms < kAimedShare * allowed_ms) return;
+
+  const auto taking = [&](double share) {
+    return done * std::min(share * allowed_ms / ms, kMostGrowth);
+  };
+  const bool is_steady = std::abs(ms_per_item_ * done / ms - 1) < kSteadyShare;
+  ms_per_item_ = ms / done;
+  double to_fill = taking(kBoldShare);
+  if (may_overreach_ && ms < kHardlyLonger * *quickest_ms_) to_fill = std::max(to_fill, 2 * done);
+  items_ = std::max(taking(is_steady && !is_cpu_ ? kBoldShare : kAimedShare),
+                    std::min(to_fill, items_at_once_));
+  items_ = std::min(items_, most_items_);
 }
 
 void Pace::go_blind() {
   const std::optional<double> ms = expected_ms_ ? expected_ms_ : whole_ms();
-  items_ = all_items_ / (ms ? std::max(*ms / (kAimedShare * limit_ms_), 1.0) : kBlindSlices);
+  items_ = ms ? all_items_ * std::min(kAimedShare * limit_ms_ / *ms, 1.0)
+              : std::max(all_items_ / kBlindSlices, items_at_once_);
 }
 
 std::optional<double> Pace::whole_ms() const {

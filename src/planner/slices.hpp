@@ -12,21 +12,30 @@ bool can_be_sliced(const model::Safety& safety);
 /// if the launch cannot be sliced, or if the driver would refuse it whole.
 std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan& plan);
 
+/// How many of a plan's groups the device runs at once.
+struct Capacity {
+  Capacity(const Request& request, const LaunchPlan& plan);
+
+  std::size_t units;
+  std::size_t groups_per_unit;
+  std::size_t items;
+  bool is_cpu;
+};
+
 /// Hands out boxes of whole groups, in the order of memory, until a plan is covered.
 class Cutter {
  public:
   /// The plan is borrowed.
-  Cutter(const LaunchPlan& plan, unsigned compute_units)
-      : plan_(plan), compute_units_(compute_units) {}
+  Cutter(const LaunchPlan& plan, const Capacity& capacity) : plan_(plan), capacity_(capacity) {}
 
   bool is_done() const { return piece_ == plan_.piece_count; }
 
-  /// It has up to this many work-items, or else a group for each compute unit.
+  /// It has about this many work-items or fewer, or else a group for each compute unit.
   Piece next(double items);
 
  private:
   const LaunchPlan& plan_;
-  std::size_t compute_units_;
+  Capacity capacity_;
   unsigned piece_ = 0;
   std::size_t groups_done_ = 0;  // Of that piece.
 };
@@ -35,7 +44,8 @@ class Cutter {
 class Pace {
  public:
   /// `expected_ms` is the time that a launch like this one took, if there was any.
-  Pace(double limit_ms, std::size_t all_items, std::optional<double> expected_ms);
+  Pace(double limit_ms, std::size_t all_items, const Capacity& capacity,
+       std::optional<double> expected_ms);
 
   double items() const { return items_; }
 
@@ -50,11 +60,15 @@ class Pace {
  private:
   double limit_ms_;
   double all_items_;
+  double items_at_once_;
+  bool is_cpu_;
   std::optional<double> expected_ms_;
   double most_items_;
   double items_ = 0;
+  bool may_overreach_ = true;  // Until a slice has been too long.
 
   std::optional<double> quickest_ms_;
+  double ms_per_item_ = 0;  // Of the latest slice.
   // The first slice is left out of these, since it also waits for the commands before it.
   double later_slices_ = 0;
   double later_items_ = 0;

@@ -171,7 +171,7 @@ cl_int Engine::run(Attempt& attempt, const LaunchPlan& plan, bool is_comparison)
   });
   if (!decision) return run_as(attempt, plan, is_comparison);
   if (decision->is_short) return run_as(attempt, decision->plan, /*is_comparison=*/false);
-  Slices slices(slicer_, *decision, *kernel.device);
+  Slices slices(slicer_, *decision);
   return run_as(attempt, decision->plan, /*is_comparison=*/false, &slices);
 }
 

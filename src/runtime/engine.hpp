@@ -22,12 +22,13 @@ class Engine {
  public:
   /// The finder, the launcher and the observer are borrowed.
   Engine(Settings settings, KernelFinder& kernels, Launcher& launcher, Observer* observer = nullptr,
-         Rehearse rehearse = {})
+         Rehearse rehearse = {}, Slicer::HasPendingUserEvent has_pending_user_event = {})
       : settings_(std::move(settings)),
         kernels_(kernels),
         launcher_(launcher),
         observer_(observer),
-        rehearse_(std::move(rehearse)) {}
+        rehearse_(std::move(rehearse)),
+        slicer_(launcher.table(), settings_, std::move(has_pending_user_event)) {}
 
   /// `ndfit run --observe` leaves OpenCL's own calls alone, but not a program's calls of ndfit.
   enum class Entrance { ndfit, opencl };
@@ -84,7 +85,7 @@ class Engine {
   Observer* const observer_;
   const Rehearse rehearse_;
   Policy policy_{settings_};
-  Slicer slicer_{launcher_.table(), settings_};
+  Slicer slicer_;
 };
 
 }  // namespace ndfit::runtime

@@ -9,7 +9,7 @@ namespace ndfit::runtime {
 namespace {
 
 // A launch that is expected to take less than this share of the limit is not sliced.
-constexpr double kShortShare = 0.5;
+constexpr double kShortShare = 0.65;
 
 // But its data, or an argument that the library cannot see, may have made it long. So it is probed
 // again whenever such probes have so far cost less than this, and this share of the time.
@@ -22,16 +22,24 @@ constexpr double kMostMsPerOperation = 4e-6;
 constexpr std::size_t kMostLikenesses = 4096;
 
 // A slice may be held up by something that the caller will only do later, such as to set a user
-// event. So no wait is longer than the larger of these two. The patience shrinks while waits fail,
-// so that a program which holds back every launch does not pay it each time.
+// event. So no wait is longer than some limits, or than this if a compile or an earlier command is
+// the likelier cause. The patience shrinks while waits fail, so that a program which holds back
+// every launch does not pay it each time.
+constexpr double kPatienceInLimits = 2;
 constexpr double kPatienceMs = 2000;
-constexpr double kPatienceInLimits = 4;
 constexpr double kPatienceAfterFailure = 0.25;
-constexpr double kLeastPatienceMs = 1;
+constexpr double kLeastPatienceMs = 0.2;
 
-// OpenCL has no wait with a timeout, so a slice is polled, about this often. That leaves the device
-// idle for under 1% of the time, and takes little from a CPU device's cores.
-constexpr double kLooksPerSlice = 64;
+// OpenCL has no wait with a timeout, so a slice is polled. Each look takes a core from a CPU
+// device, and a late one leaves any device idle. So the looks are closest where the slice is
+// expected to end.
+double time_to_next_look_ms(double waited_ms, double expected_ms) {
+  constexpr double kShareOfTimeLeft = 1.0 / 3;
+  constexpr double kShareOfTimeOver = 1.0 / 16;
+  constexpr double kLeastShare = 1.0 / 128;
+  return std::max({kShareOfTimeLeft * (expected_ms - waited_ms),
+                   kShareOfTimeOver * (waited_ms - expected_ms), kLeastShare * expected_ms});
+}
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
@@ -82,7 +90,7 @@ std::optional<Slicer::Decision> Slicer::decide(const FoundKernel& kernel,
     return std::nullopt;
   }
   const std::optional<LaunchPlan> sliced = planner::plan_to_slice(request, plan);
-  if (sliced) return Decision{*sliced, is_short, likeness, expected_ms};
+  if (sliced) return Decision{*sliced, {request, *sliced}, is_short, likeness, expected_ms};
   if (settings_.log) log_refusal(*kernel.record);
   return std::nullopt;
 }
@@ -113,11 +121,11 @@ void Slicer::log_refusal(const KernelRecord& kernel) {
            why_not_sliced(*kernel.device, kernel.facts.safety, with_place(kernel.reason)));
 }
 
-Slices::Slices(Slicer& slicer, const Slicer::Decision& decision, const model::Device& device)
+Slices::Slices(Slicer& slicer, const Slicer::Decision& decision)
     : slicer_(slicer),
       decision_(decision),
-      cutter_(decision.plan, device.compute_units),
-      pace_(slicer.settings_.max_launch_ms, volume(decision.plan.range.size),
+      cutter_(decision.plan, decision.capacity),
+      pace_(slicer.settings_.max_launch_ms, volume(decision.plan.range.size), decision.capacity,
             decision.expected_ms) {}
 
 Slices::~Slices() {
@@ -134,7 +142,9 @@ Piece Slices::next(const Call& call) {
     stop_waiting();
   }
   const Piece slice = cutter_.next(pace_.items());
-  items_ = volume(slice.global);
+  const std::size_t items = volume(slice.global);
+  if (items < items_) expected_ms_ *= static_cast<double>(items) / static_cast<double>(items_);
+  items_ = items;
   slice_start_ = Slicer::Clock::now();
   return slice;
 }
@@ -144,25 +154,30 @@ Slices::Progress Slices::follow(cl_command_queue queue, cl_event event) {
   cl.clFlush(queue);
   if (!waits_ || are_done()) return Progress::unknown;
 
-  const double full_patience_ms =
-      std::max(kPatienceMs, kPatienceInLimits * slicer_.settings_.max_launch_ms);
-  const double share = count_ == 1 ? slicer_.share_of_patience_.load() : 1;
-  const double patience_ms = std::max(share * full_patience_ms, kLeastPatienceMs);
-  const double quiet_ms = std::min(previous_ms_, slicer_.settings_.max_launch_ms);
   while (!has_ended(cl, event)) {
     const double waited_ms = ms_since(slice_start_);
-    if (waited_ms > patience_ms) {
-      slicer_.share_of_patience_ = share * kPatienceAfterFailure;
+    if (waited_ms > patience_ms()) {
+      slicer_.share_of_patience_ = slicer_.share_of_patience_ * kPatienceAfterFailure;
       stop_waiting();
       return Progress::unknown;
     }
-    std::this_thread::sleep_for(Milliseconds(std::max(waited_ms, quiet_ms) / kLooksPerSlice));
+    std::this_thread::sleep_for(Milliseconds(time_to_next_look_ms(waited_ms, expected_ms_)));
   }
   if (status_of(cl, event) != CL_COMPLETE) return Progress::failed;
   slicer_.share_of_patience_ = 1;
-  previous_ms_ = ms_since(slice_start_);
-  pace_.note(items_, previous_ms_);
+  const double ms = ms_since(slice_start_);
+  pace_.note(items_, ms);
+  // The first has also waited for the commands before it.
+  if (count_ > 1) expected_ms_ = std::min(ms, slicer_.settings_.max_launch_ms);
   return Progress::completed;
+}
+
+double Slices::patience_ms() const {
+  const double short_ms = kPatienceInLimits * slicer_.settings_.max_launch_ms;
+  const double long_ms = std::max(short_ms, kPatienceMs);
+  if (count_ > 1) return long_ms;
+  const bool is_suspect = slicer_.has_pending_user_event_ && slicer_.has_pending_user_event_();
+  return std::max(slicer_.share_of_patience_ * (is_suspect ? short_ms : long_ms), kLeastPatienceMs);
 }
 
 void Slices::stop_waiting() {

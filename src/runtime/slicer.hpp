@@ -20,11 +20,16 @@ class Slicer {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// The arguments are borrowed.
-  Slicer(const OpenCl& cl, const Settings& settings) : cl_(cl), settings_(settings) {}
+  /// Only the layer can tell, so in the library it is empty.
+  using HasPendingUserEvent = std::function<bool()>;
+
+  /// The first two are borrowed.
+  Slicer(const OpenCl& cl, const Settings& settings, HasPendingUserEvent has_pending_user_event)
+      : cl_(cl), settings_(settings), has_pending_user_event_(std::move(has_pending_user_event)) {}
 
   struct Decision {
     LaunchPlan plan;
+    planner::Capacity capacity;
     bool is_short;  ///< Its pieces run as they are.
     std::uint64_t likeness;
     std::optional<double> expected_ms;
@@ -43,6 +48,7 @@ class Slicer {
 
   const OpenCl& cl_;
   const Settings& settings_;
+  const HasPendingUserEvent has_pending_user_event_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<double> share_of_patience_{1};  // For a launch's first slice.
 
@@ -56,7 +62,7 @@ class Slicer {
 class Slices {
  public:
   /// The arguments are borrowed.
-  Slices(Slicer& slicer, const Slicer::Decision& decision, const model::Device& device);
+  Slices(Slicer& slicer, const Slicer::Decision& decision);
   Slices(const Slices&) = delete;
   Slices& operator=(const Slices&) = delete;
   ~Slices();
@@ -71,6 +77,7 @@ class Slices {
   Progress follow(cl_command_queue queue, cl_event event);
 
  private:
+  double patience_ms() const;
   void stop_waiting();
 
   Slicer& slicer_;
@@ -79,8 +86,9 @@ class Slices {
   planner::Pace pace_;
   bool waits_ = true;
   std::size_t count_ = 0;
-  std::size_t items_ = 0;  // Of the latest slice.
-  double previous_ms_ = 0;
+  // These two are of the latest slice. It is expected to take no longer than the one before it.
+  std::size_t items_ = 0;
+  double expected_ms_ = 0;
   const Slicer::Clock::time_point start_ = Slicer::Clock::now();
   Slicer::Clock::time_point slice_start_;
 };

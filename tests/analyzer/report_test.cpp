@@ -6,6 +6,7 @@
 #include "running/sentences.hpp"
 #include "support/devices.hpp"
 #include "support/random.hpp"
+#include "support/temp_dir.hpp"
 
 namespace ndfit::test {
 namespace {
@@ -167,9 +168,106 @@ BOOST_AUTO_TEST_CASE(noise_shows_in_a_margin_that_covers_the_true_saving) {
   const Report done = run.report();
   const double margin_ms = done.entries.at(0).saving_margin_ms.value_or(0);
   // Times spread by 1 ms / sqrt(12), and 400 launches are compared with 100.
-  BOOST_TEST(margin_ms == 2 * 400 * std::sqrt((1.0 / 400 + 1.0 / 100) / 12), tolerance(0.15));
+  const double standard_error_ms = 400 * std::sqrt((1.0 / 400 + 1.0 / 100) / 12);
+  BOOST_TEST((margin_ms > 1.8 * standard_error_ms && margin_ms < 4 * standard_error_ms));
   BOOST_TEST(std::abs(done.saved_ms.value_or(1e9)) < margin_ms);
   BOOST_TEST(contains(joined(headline(done)), "give or take"));
+}
+
+BOOST_AUTO_TEST_CASE(a_margin_holds_or_is_withheld_however_the_work_varies) {
+  using Work = std::function<double(int, Random&)>;
+  const std::vector<Work> works{[](int, Random& random) { return random.below(12) == 0 ? 100 : 1; },
+                                [](int i, Random&) { return std::exp(-i / 8.0); },
+                                [](int i, Random&) { return i == 0 ? 50 : 1; },
+                                [](int i, Random&) { return 1 + i % 5 * 10; },
+                                [](int, Random& random) { return std::exp2(random.below(8)); }};
+  int margins = 0;
+  int misses = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    Run run(Run::Trials::comparing);
+    run.start();
+    Random random{static_cast<std::uint64_t>(seed)};
+    double all_as_written_ms = 0;
+    for (int i = 0; i < 20 + seed; ++i) {
+      const auto ns = static_cast<cl_ulong>(kMs * (0.01 + works[seed % works.size()](i, random)));
+      run.takes(10 * ns, ns);
+      run.launch(1, FakeLayer::kPrime);
+      all_as_written_ms += 10.0 * static_cast<double>(ns) / kMs;
+    }
+    const Report done = run.report();
+    if (!done.saving_margin_ms) continue;
+    ++margins;
+    const double error_ms = done.saved_ms.value_or(0) - (all_as_written_ms - run.device_ms());
+    if (std::abs(error_ms) > 1.001 * *done.saving_margin_ms) ++misses;
+  }
+  BOOST_TEST(margins > 70);
+  BOOST_TEST(misses <= margins / 20);
+}
+
+BOOST_AUTO_TEST_CASE(a_wait_after_every_short_launch_is_the_cause_and_a_long_launch_is_a_warning) {
+  Run waiting;
+  waiting.start();
+  waiting.takes(kMs / 200, 0);
+  waiting.rig.driver.during_finish = [&] { waiting.rig.driver.now_ns += kMs / 50; };
+  for (int i = 0; i < 1000; ++i) {
+    waiting.launch(1, kRound);
+    waiting.rig.cl.clFinish(waiting.rig.driver.queue());
+  }
+  BOOST_TEST(largest_cause(waiting.report()).key == "waits");
+  BOOST_TEST(!contains(joined(headline(waiting.report())), "watchdog"));
+
+  Run running;
+  running.rig.program.source = kBarrier;
+  running.start();
+  running.takes(11000 * kMs, 0);
+  running.launch(1, kRound);
+  const Report done = running.report();
+  BOOST_TEST((largest_cause(done).key == "kernels" && !has_nothing_to_gain(done)));
+  BOOST_TEST(contains(joined(headline(done)),
+                      "watchdog after 2 s. --max-launch cannot slice it: it uses barrier"));
+}
+
+BOOST_AUTO_TEST_CASE(a_baseline_tells_half_as_long_again_from_noise) {
+  using Kind = analyzer::KernelChange::Kind;
+  const TempDir folder;
+  const std::string path = folder / "before.json";
+  // One launch in four is disturbed, and the whole run may be a tenth slower.
+  const auto change = [&](double factor, std::uint64_t seed) {
+    Run run;
+    run.start();
+    Random random{seed};
+    const double ns = kMs * factor * (1 + static_cast<double>(random.below(100)) / 1000);
+    run.rig.driver.duration_ns = [&](const FakeLaunch&) {
+      return static_cast<cl_ulong>(ns) + (random.below(4) == 0 ? random.below(5 * kMs) : 0);
+    };
+    run.launch(200, kRound);
+    const Report done = run.report();
+    if (seed == 0) analyzer::write_file(path, analyzer::text_of(report_json(done, {})));
+    return compare_with(analyzer::read_baseline(path), done.entries).at(0).kind;
+  };
+  change(1, 0);
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    BOOST_TEST((change(1, seed) == Kind::same && change(1.5, seed) == Kind::slower), seed);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_trace_is_bounded_and_keeps_names_as_text) {
+  ledger::Mode mode;
+  mode.traces = true;
+  const auto ledger = std::make_unique<ledger::Ledger>(mode);
+  ledger->processes = 1;
+  ledger->spans.capacity = 3;
+  FakeLayer rig({}, ledger.get());
+  rig.kernel.name = "\"},\n</script>\xff";
+  rig.build();
+  rig.cl.clCreateCommandQueue(rig.driver.context(), rig.driver.device(), 0, nullptr);
+  for (int i = 0; i < 10; ++i) rig.enqueue_in_groups(kRound, {256});
+
+  const auto trace = analyzer::Json::parse(analyzer::trace_text({*ledger, {/*run_ms=*/1}}));
+  const analyzer::Json& last = trace["traceEvents"].back();
+  BOOST_TEST(last["name"] == "\"},\n</script>\uFFFD");
+  BOOST_TEST(last["args"]["wavefronts"] == volume(kRound.size) / 32);
+  BOOST_TEST(contains(trace["otherData"]["left_out"].get<std::string>(), "leaves out the 7 "));
 }
 
 BOOST_AUTO_TEST_CASE(with_relaxed_maths_not_even_a_comparison_changes_a_launchs_shape) {

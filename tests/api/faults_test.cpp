@@ -211,6 +211,22 @@ BOOST_AUTO_TEST_CASE(amd_gets_no_more_than_65535_groups_in_y_or_z) {
   BOOST_TEST(reshaped >= 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_slice_that_fails_on_the_device_ends_the_launch_with_its_event) {
+  runtime::Settings settings;
+  settings.max_launch_ms = 0.1;
+  FakeLibrary limited(settings);
+  limited.driver.after_enqueue = [&] {
+    if (limited.driver.events.size() == 2)
+      limited.driver.events.back().status = CL_OUT_OF_RESOURCES;
+  };
+  cl_event event = nullptr;
+  BOOST_TEST(limited.enqueue(1 << 28, &event) == CL_SUCCESS);
+  BOOST_TEST_REQUIRE(limited.driver.launches.size() == 2);
+  BOOST_TEST(event == limited.driver.launches[1].event);
+  BOOST_TEST(
+      (limited.driver.events[0].references == 0 && limited.driver.events[1].references == 1));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ndfit::test

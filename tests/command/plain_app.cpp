@@ -29,6 +29,8 @@ kernel void linked(global uint* out) { ++out[get_global_id(0)]; }
 kernel void cached(global uint* out) { ++out[get_global_id(0)]; }
 __attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void required(global uint* out) { ++out[get_global_id(0)]; }
+typedef float REAL;
+kernel void typed(global uint* out, REAL a, global const REAL* x) { out[get_global_id(0)] += a > 0; }
 typedef struct { int low, high; } pair;
 kernel void mixed(global uint* out, float a, int4 v, pair p, local float* scratch) {
   out[get_global_id(0)] += a == 0.1f && v.y == -2 && p.high == 6;
@@ -108,6 +110,7 @@ int main(int argc, char** argv) try {
   const auto kernel = host::create_kernel(program.get(), name);
   const auto out = session.buffer(std::vector<cl_uint>(size));
   host::set_arguments(kernel.get(), out.get());
+  if (name == "typed") host::set_arguments(kernel.get(), out.get(), 0.1F, out.get());
   if (name == "mixed") {
     host::set_arguments(kernel.get(), out.get(), 0.1F, cl_int4{{1, -2, 3, 4}}, cl_int2{{5, 6}});
     check(clSetKernelArg(kernel.get(), 4, 16 * sizeof(float), nullptr));

@@ -37,9 +37,11 @@ class RealPrograms(CommandTest):
             self.skipTest("PyOpenCL is not installed")
         program = (SYSTEM_PYTHON, "-c", SCRIPT.rsplit("assert", 1)[0] + "queue.finish()")
         self.execute(*program, XDG_CACHE_HOME=self.dir / "cache")
-        report = self.report(*program, flags=["--from-source"], XDG_CACHE_HOME=self.dir / "cache")
-        self.assertEqual([each["strategy"] for each in report["entries"] if each["kernel"] == "k"], ["split"])
-        self.assertNotIn("Warning", self.done.stderr)
+        for flags in (["--from-source"], []):
+            report = self.report(*program, flags=flags, XDG_CACHE_HOME=self.dir / "cache")
+            self.assertEqual([each["strategy"] for each in report["entries"] if each["kernel"] == "k"], ["split"])
+            self.assertNotIn("Warning", self.done.stderr)
+        self.assertEqual(report["builds"], [])
 
     def test_pyopencl_arrays_give_the_same_bits_pass_by_pass(self):
         if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):

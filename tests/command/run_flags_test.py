@@ -73,7 +73,7 @@ class Overriding(CommandTest):
 
 
 class CachedBinaries(CommandTest):
-    def test_the_headline_names_the_flag_and_the_flag_deletes_nothing(self):
+    def test_the_headline_names_the_flag_which_deletes_nothing_and_is_needed_once(self):
         program = ("plain_app", "cached", "1194877", "1")
         self.env["XDG_CACHE_HOME"] = str(self.dir / "cache")
         self.execute(*program)
@@ -84,6 +84,8 @@ class CachedBinaries(CommandTest):
 
         self.assertEqual(self.report(*program, flags=["--from-source"])["entries"][0]["strategy"], "split")
         self.assertEqual((self.dir / "plain_app.bin").read_bytes(), binary)
+        report = self.report(*program)
+        self.assertEqual((report["entries"][0]["strategy"], report["builds"]), ("split", []))
 
 
 class Exports(CommandTest):
@@ -106,6 +108,13 @@ class Exports(CommandTest):
         own_folder = self.dir / self.FOLDER / export["program_digest"]
         (launch,) = json.loads((own_folder / "launches.json").read_text())["launches"]
         self.assertEqual(launch["arguments"][3], {"name": "p", "type": "pair", "hex": "0500000006000000"})
+
+    def test_a_typedef_keeps_its_meaning(self):
+        (export,) = self.report("plain_app", "typed", "64", "1", flags=["--export", "out"])["exports"]
+        self.assertNotIn("--type", export["measure"])
+        for word in ("a=0.1", "x=64"):
+            self.assertIn(word, export["measure"])
+        self.assertIn("typed", self.execute("sh", "-c", export["measure"]).stdout)
 
     def test_a_kernel_with_no_source_gets_no_command(self):
         (export,) = self.report("plain_app", "linked", "64", "1", flags=["--export", "out"])["exports"]

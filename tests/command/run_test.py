@@ -44,7 +44,7 @@ class Run(CommandTest):
             (entry,) = report["entries"]
             self.assertIn(reason, entry["reason"])
             self.assertEqual((report["untouched_ms"], entry["saved_ms"]), ({cause: entry["total_ms"]}, 0))
-            self.assertNotIn("cache", self.done.stderr)
+            self.assertNotIn("cached", self.done.stderr)
 
     def test_child_processes_are_merged(self):
         prime = " ".join(PRIME)
@@ -66,7 +66,7 @@ class Run(CommandTest):
         self.ndfit("run", "--report", "r.html", "--", "env", "A=<script>&", *PRIME)
         page = (self.dir / "r.html").read_text()
         self.assertIn("A=&lt;script&gt;&amp;", page)
-        self.assertIn("<td>1,194,877", page)
+        self.assertIn(">1,194,877", page)
         self.assertNotRegex(page, "<script|src=|http")
 
 

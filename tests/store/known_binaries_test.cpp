@@ -22,6 +22,17 @@ BOOST_AUTO_TEST_CASE(a_binary_is_known_only_by_an_undamaged_file_of_its_own) {
   BOOST_TEST(!known.recall("binary"));
 }
 
+BOOST_AUTO_TEST_CASE(a_binary_of_pocl_is_known_by_its_build_whichever_shapes_it_holds) {
+  const TempDir dir;
+  const store::KnownBinaries known(dir.path());
+  const auto binary = [](char letter, const char* shapes) {
+    return "poclbin" + std::string(29, '\0') + "AB/" + std::string(37, letter) + '\0' + shapes;
+  };
+  known.remember(binary('C', "64"), {"kernel void k() {}", {}, {}});
+  BOOST_TEST(known.recall(binary('C', "64, 256")).has_value());
+  BOOST_TEST(!known.recall(binary('D', "64")));
+}
+
 BOOST_AUTO_TEST_CASE(a_cache_keeps_within_its_bound_and_can_be_cleared) {
   const TempDir dir;
   constexpr std::size_t kMaxBytes = 100000;

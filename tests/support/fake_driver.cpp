@@ -145,6 +145,7 @@ void add_host_calls(runtime::OpenCl& cl) {
     if (driver(queue).during_finish) driver(queue).during_finish();
     return CL_SUCCESS;
   };
+  cl.clFlush = [](cl_command_queue) { return CL_SUCCESS; };
   cl.clEnqueueTask = [](auto...) { return CL_SUCCESS; };
   cl.clEnqueueMarker = [](cl_command_queue queue, cl_event*) {
     driver(queue).during_marker();
