@@ -28,6 +28,7 @@ void measure_heavy_small_launch(const Rig& rig);
 void measure_unseen_sizes(const Rig& rig);
 void measure_guard_cost(const Rig& rig);
 void measure_launch_habits(const Rig& rig);
+void measure_slices(const Rig& rig);
 void measure_first_launch(const Rig& rig);
 void measure_host_time(const Rig& rig);
 void measure_memory(const Rig& rig);

@@ -44,6 +44,7 @@ int main(int argc, char** argv) try {
   add("cold", "100 unseen sizes on a cold compiler cache", measure_unseen_sizes);
   add("guard", "The guard's cost at round sizes", measure_guard_cost);
   add("habits", "What ndfit costs a loop that it does not change", measure_launch_habits);
+  add("slices", "Long launches under a time limit", measure_slices);
   add("first", "Host time added to a kernel's first launch", measure_first_launch);
   add("host", "Host time added to a launch", measure_host_time);
   add("memory", "Growth of the heap over many sizes and kernels", measure_memory);

@@ -65,8 +65,9 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
          mib < 1024 ? "MiB" : "GiB");
 }
 
-store::Document read_json(const std::string& path, const store::Format& format) try {
-  return store::parse_json(read_file(path), format);
+store::Document read_json(const std::string& path, const store::Format& format,
+                          std::size_t max_bytes) try {
+  return store::parse_json(read_file(path, max_bytes), format);
 } catch (const store::BadFile& error) {
   refuse("{} {}", path, error.what());
 }

@@ -14,7 +14,8 @@ using store::Json;
 std::string read_file(const std::string& path, std::size_t max_bytes = source::kMaxSourceBytes);
 
 /// Refuses a file that is not of this format, or is past the limits of a stored file.
-store::Document read_json(const std::string& path, const store::Format& format);
+store::Document read_json(const std::string& path, const store::Format& format,
+                          std::size_t max_bytes = source::kMaxSourceBytes);
 
 /// If this fails or is killed, an ordinary file keeps its earlier content.
 void write_file(const std::string& path, const std::string& text);

@@ -68,9 +68,9 @@ std::string timeline_html(const Report& report) {
   return fmt::format(
       "<h2>Where the time goes</h2>\n"
       "<div class=\"account\">{}<div class=\"rest\" style=\"flex:1\"></div></div>\n"
-      "<div class=\"chart\">\n{}<strong>The rest</strong><div "
-      "class=\"axis\"><small>0</small><small>{}</small>"
-      "<small>{}</small></div><span>{}</span></div>\n"
+      "<div class=\"chart\">\n{}<span></span><div class=\"axis\"><small>0</small><small>{}</small>"
+      "<small>{}</small></div><span></span>\n<strong>The "
+      "rest</strong><div></div><span>{}</span></div>\n"
       "<p><small>The bar divides the run, and the lanes show when. A fainter mark was busy for "
       "less "
       "of its time.{} {}</small></p>\n",

@@ -28,6 +28,8 @@ constexpr double kLeastDifferenceMs = 0.002;
 constexpr double kLeastTotalOnCpuMs = 0.5;
 constexpr double kLeastTotalOnGpuMs = 0.03;
 
+constexpr std::size_t kMaxReportBytes = std::size_t{64} << 20;  // A full report has about 25 MiB.
+
 std::optional<double> number_in(const store::Document& entry, const char* key) {
   const auto found = entry.find(key);
   if (found == entry.end() || found->is_null() || found->get<double>() <= 0) return std::nullopt;
@@ -133,7 +135,7 @@ KernelChange change_of(const std::string& kernel, const Sizes& before, const Siz
 }  // namespace
 
 KernelFigures read_baseline(const std::string& path) try {
-  const store::Document report = read_json(path, kReportFormat);
+  const store::Document report = read_json(path, kReportFormat, kMaxReportBytes);
   KernelFigures kernels;
   for (const store::Document& entry : report.at("entries")) {
     const std::optional<double> mean_ms = number_in(entry, "measured_device_ms");

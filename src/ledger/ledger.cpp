@@ -14,7 +14,10 @@ Ledger* map_ledger(const std::string& path) {
     memory = mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   }
   close(file);
-  return memory == MAP_FAILED ? nullptr : static_cast<Ledger*>(memory);
+  if (memory == MAP_FAILED) return nullptr;
+  // A run touches a few scattered pages, and the system would clear megabytes ahead of each.
+  madvise(memory, sizeof(Ledger), MADV_RANDOM);
+  return static_cast<Ledger*>(memory);
 }
 
 }  // namespace ndfit::ledger
