@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kItems = 4096;
 constexpr int kLaunchesInAStep = 4;
 
-enum class Habit { given_size, null, new_kernels };
+enum class Habit { given_size, null, new_kernels, reads };
 
 // A program's objects, and the functions that it calls.
 class Caller {
@@ -53,9 +53,17 @@ class Caller {
 
   void step(Habit habit, cl_kernel kernel) const {
     for (int i = 0; i < kLaunchesInAStep; ++i) {
+      if (habit == Habit::reads) {
+        read();
+        continue;
+      }
       launch(habit == Habit::new_kernels ? new_kernel().get() : kernel, habit == Habit::given_size);
     }
-    if (habit != Habit::given_size) return finish();
+    if (habit == Habit::given_size) return read();
+    if (habit != Habit::reads) finish();
+  }
+
+  void read() const {
     float value = 0;
     runtime::check(cl_.clEnqueueReadBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, sizeof value,
                                            &value, 0, nullptr, nullptr));
@@ -84,7 +92,8 @@ void measure_launch_habits(const Rig& rig) {
              has_layer() ? "layer" : "drop-in");
   for (const auto& [habit, title] : {std::pair(Habit::given_size, "given sizes, then a read"),
                                      std::pair(Habit::null, "NULL, then a finish"),
-                                     std::pair(Habit::new_kernels, "a new kernel object each")}) {
+                                     std::pair(Habit::new_kernels, "a new kernel object each"),
+                                     std::pair(Habit::reads, "only tiny blocking reads")}) {
     const Workload fresh = never_compiled(workload("saxpy"));
     const std::array callers{Caller(rig, false, fresh), Caller(rig, true, fresh),
                              Caller(rig, false, fresh)};

@@ -15,10 +15,11 @@ using host::Owned;
 // The loop makes the kernel worth a probe.
 constexpr const char* kCounting = R"(
 kernel void k(global uint* out, uint turns) {
-  const size_t i = ((get_global_id(2) % 50) * 90 + get_global_id(1) % 90) * 101 + get_global_id(0) % 101;
-  for (uint turn = 0; turn < turns; ++turn) out[i] += out[i] < 1000000;
+  const size_t i = ((get_global_id(2) % 1000) * 90 + get_global_id(1) % 90) * 101 + get_global_id(0) % 101;
+  for (uint turn = 0; turn < turns; ++turn) out[i] += out[i] < 100;
 })";
-constexpr Range kVolume{101, 90, 50};
+constexpr Range kVolume{101, 90, 1000};  // More than any GPU holds at once.
+constexpr int kMostCallsUnsliced = 4;
 
 std::atomic<int> driver_calls{0};
 
@@ -64,7 +65,8 @@ struct Limited {
     runtime::check(clEnqueueReadBuffer(session.another_queue(0).get(), out.get(), CL_TRUE, 0,
                                        values.size() * sizeof value, values.data(), 0, nullptr,
                                        nullptr));
-    return driver_calls > 4 && values == std::vector(values.size(), value);
+    BOOST_TEST(driver_calls > kMostCallsUnsliced);
+    return values == std::vector(values.size(), value);
   }
 
   Owned<cl_event> user_event() const {
@@ -112,7 +114,7 @@ BOOST_AUTO_TEST_CASE(a_failed_user_event_cancels_every_slice) {
   clSetUserEventStatus(gate.get(), CL_OUT_OF_RESOURCES);
   cl_event event = launched.get();
   BOOST_TEST(clWaitForEvents(1, &event) != CL_SUCCESS);
-  BOOST_TEST(driver_calls > 4);
+  BOOST_TEST(driver_calls > kMostCallsUnsliced);
 }
 
 BOOST_AUTO_TEST_CASE(a_launch_from_inside_a_callback_ends) {
