@@ -19,9 +19,6 @@ using Sizes = KernelFigures::mapped_type;
 // takes 1.5 times as long must be caught.
 constexpr double kClearRatio = 1.3;
 
-// Launches with the same work differ by less than this factor.
-constexpr double kTypicalSpread = 3;
-
 // A launch's time differs by this much from run to run, however short it is.
 constexpr double kLeastDifferenceMs = 0.002;
 // All of a kernel's launches together differ by this much, through cold caches and sleeping cores.
@@ -108,13 +105,13 @@ KernelChange change_of(const std::string& kernel, const Sizes& before, const Siz
   const Pair quiet = compared(&LaunchFigures::quiet_ms);
   const Pair least = compared(&LaunchFigures::least_ms);
 
-  // Noise only adds time, so a true change shows in the least time too. But a launch with far less
+  // Noise only adds time, so a true change shows in the least time too. But a launch with less
   // work than the others, such as a warm-up, says nothing of them.
   const double launches = launches_in(now);
   const double total_noise_ms =
       now.begin()->second.is_on_cpu ? kLeastTotalOnCpuMs : kLeastTotalOnGpuMs;
   const double noise_ms = std::max(kLeastDifferenceMs, total_noise_ms / launches);
-  const bool least_is_typical = least.before_ms > quiet.before_ms / kTypicalSpread;
+  const bool least_is_typical = least.before_ms > quiet.before_ms / kClearRatio;
   KernelChange change{kernel, Kind::same, quiet.before_ms, quiet.now_ms};
   if (quiet.has_grown(noise_ms) && (least.has_grown(noise_ms) || !least_is_typical)) {
     change.kind = Kind::slower;

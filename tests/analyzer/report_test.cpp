@@ -232,9 +232,11 @@ BOOST_AUTO_TEST_CASE(a_baseline_tells_half_as_long_again_from_noise) {
   const TempDir folder;
   const std::string path = folder / "before.json";
   // One launch in four is disturbed, and the whole run may be a tenth slower.
-  const auto change = [&](double factor, std::uint64_t seed) {
+  const auto change = [&](double factor, std::uint64_t seed, int warm_ups) {
     Run run;
     run.start();
+    run.rig.driver.duration_ns = [](const FakeLaunch&) -> cl_ulong { return kMs / 2; };
+    run.launch(warm_ups, kRound);
     Random random{seed};
     const double ns = kMs * factor * (1 + static_cast<double>(random.below(100)) / 1000);
     run.rig.driver.duration_ns = [&](const FakeLaunch&) {
@@ -245,9 +247,12 @@ BOOST_AUTO_TEST_CASE(a_baseline_tells_half_as_long_again_from_noise) {
     if (seed == 0) analyzer::write_file(path, analyzer::text_of(report_json(done, {})));
     return compare_with(analyzer::read_baseline(path), done.entries).at(0).kind;
   };
-  change(1, 0);
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    BOOST_TEST((change(1, seed) == Kind::same && change(1.5, seed) == Kind::slower), seed);
+  for (const int warm_ups : {0, 1}) {
+    change(1, 0, warm_ups);
+    for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+      BOOST_TEST((change(1, seed, warm_ups) == Kind::same), seed);
+      BOOST_TEST((change(1.5, seed, warm_ups) == Kind::slower), seed);
+    }
   }
 }
 
