@@ -113,7 +113,7 @@ int run_and_report(const RunCommand& command, const runtime::Settings& settings)
   setenv(runtime::kLedgerVariable, folder.ledger_path().c_str(), 1);
   if (command.observes) setenv(runtime::kObserveVariable, "1", 1);
   if (command.overrides_local) setenv(runtime::kOverrideVariable, "1", 1);
-  steer_foreign_caches(settings.known_binaries_folder, command.builds_from_source);
+  steer_foreign_caches(settings.known_binaries_folder, command.program, command.builds_from_source);
 
   std::array<int, 2> error_pipe{};
   if (pipe2(error_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
@@ -152,6 +152,9 @@ int RunCommand::run() const {
   if (program.empty()) refuse("name a program, as in: ndfit run -- ./app");
   require_writable(report_path);
   require_writable(trace_path);
+  if (!trace_path.empty() && trace_path == report_path) {
+    refuse("--report and --trace both name {}, so one would overwrite the other", trace_path);
+  }
   if (max_launch) setenv(runtime::kMaxLaunchVariable, max_launch->c_str(), 1);
   const auto settings = runtime::Settings::from_environment();
   if (const std::string& word = settings.unreadable_max_launch; !word.empty()) {

@@ -16,6 +16,17 @@ a = cl.array.zeros(queue, 1194877, numpy.int32)
 program.k(queue, a.shape, None, a.data)
 assert cl.array.sum(a).get() == 1194877
 """
+SIDE_BY_SIDE = """import pyopencl as cl
+context = cl.create_some_context(interactive=False)
+queues = [cl.CommandQueue(context) for _ in range(16)]
+kernel = cl.Program(context, '''kernel void k(global uint* a) {
+  uint x = get_global_id(0);
+  for (int i = 0; i < 2000; ++i) x = x * 1664525 + (x >> 7);
+  a[get_global_id(0)] = x;
+}''').build().k
+buffers = [cl.Buffer(context, cl.mem_flags.READ_WRITE, 4 * 16384) for _ in queues]
+cl.wait_for_events([kernel(queue, (16384,), (64,), buffer) for queue, buffer in zip(queues, buffers)])
+"""
 
 
 def prints(text, *words):
@@ -41,7 +52,17 @@ class RealPrograms(CommandTest):
             report = self.report(*program, flags=flags, XDG_CACHE_HOME=self.dir / "cache")
             self.assertEqual([each["strategy"] for each in report["entries"] if each["kernel"] == "k"], ["split"])
             self.assertNotIn("Warning", self.done.stderr)
+            # The flag leaves the caches of other programs alone.
+            self.report("true", flags=["--from-source"], XDG_CACHE_HOME=self.dir / "cache")
         self.assertEqual(report["builds"], [])
+
+    def test_a_launch_that_waits_for_a_core_is_not_compiling(self):
+        if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):
+            self.skipTest("PyOpenCL is not installed")
+        self.execute(SYSTEM_PYTHON, "-c", SIDE_BY_SIDE, XDG_CACHE_HOME=self.dir / "cache")
+        report = self.report(SYSTEM_PYTHON, "-c", SIDE_BY_SIDE, flags=["--time"],
+                             XDG_CACHE_HOME=self.dir / "cache")
+        self.assertLess(report["launch_compile_ms"], report["kernel_ms"])
 
     def test_pyopencl_arrays_give_the_same_bits_pass_by_pass(self):
         if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):
