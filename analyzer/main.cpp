@@ -149,6 +149,9 @@ void describe(CLI::App& app, TemplateCommand& command) {
   app.footer("Examples:\n  ndfit template\n  ndfit template map_2d > map.cl");
 }
 
+// A script whose variable is unset must not lose a check in silence.
+std::string check_not_empty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
+
 void describe(CLI::App& app, RunCommand& command) {
   app.add_option("PROGRAM", "With its arguments, after --");
   app.add_option("--report", command.report_path, "Write JSON if it ends in .json, and else HTML")
@@ -157,7 +160,8 @@ void describe(CLI::App& app, RunCommand& command) {
       ->type_name("FILE");
   app.add_option("--baseline", command.baseline_path,
                  "Exit with 1 if a kernel is clearly slower\nthan in this saved report")
-      ->type_name("REPORT.json");
+      ->type_name("REPORT.json")
+      ->check(check_not_empty);
   auto* observe = app.add_flag("--observe", command.observes, "Change no launch; only report");
   app.add_flag("--time", command.times, "Turn on profiling in every queue, to time any GPU");
   auto* tune = app.add_flag(
@@ -176,6 +180,7 @@ void describe(CLI::App& app, RunCommand& command) {
   app.add_option("--max-launch", command.max_launch,
                  "Cut long launches into slices of at most\nthis many milliseconds")
       ->type_name("MS")
+      ->check(check_not_empty)
       ->excludes(observe, tune, compare);
   app.add_flag("--override-local", command.overrides_local,
                "Replace a wasteful or illegal local size,\nwhere the kernel cannot notice")

@@ -56,6 +56,13 @@ double covered_ms(const std::vector<Interval>& intervals, Activity last) {
   return ms;
 }
 
+// When this activity, or one that comes before it, first began. A first command is always listed.
+double ms_before(const std::vector<Interval>& intervals, Activity last) {
+  const auto first = std::find_if(intervals.begin(), intervals.end(),
+                                  [&](const Interval& each) { return each.activity <= last; });
+  return first != intervals.end() ? std::max(first->start_ms, 0.0) : 0;
+}
+
 double summed_ms(const std::vector<Interval>& intervals, Activity activity) {
   double ms = 0;
   for (const Interval& each : intervals) ms += each.activity == activity ? each.ms() : 0;
@@ -99,7 +106,8 @@ Account::Account(const ledger::Ledger& ledger, double run_ms, std::optional<doub
   const auto take_from_rest = [&](Activity activity, double all_ms) {
     const double own_ms = covered_ms(intervals, activity) - earlier_ms;
     const double listed_ms = summed_ms(intervals, activity);
-    const double ms = std::clamp(all_ms * (listed_ms > 0 ? own_ms / listed_ms : 1), 0.0, rest_ms);
+    const double room_ms = std::max(rest_ms - ms_before(intervals, activity), 0.0);
+    const double ms = std::clamp(all_ms * (listed_ms > 0 ? own_ms / listed_ms : 1), 0.0, room_ms);
     earlier_ms += own_ms;
     rest_ms -= ms;
     return ms;

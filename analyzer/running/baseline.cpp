@@ -25,6 +25,12 @@ constexpr double kLeastDifferenceMs = 0.002;
 constexpr double kLeastTotalOnCpuMs = 0.5;
 constexpr double kLeastTotalOnGpuMs = 0.03;
 
+// A change to only some launches may show in the mean alone. One interruption moves that too, but
+// not by all of these.
+constexpr double kGrossRatio = 3;
+constexpr double kGrossDifferenceMs = 1;
+constexpr double kGrossTotalMs = 250;
+
 constexpr std::size_t kMaxReportBytes = std::size_t{64} << 20;  // A full report has about 25 MiB.
 
 std::optional<double> number_in(const store::Document& entry, const char* key) {
@@ -95,7 +101,8 @@ KernelChange change_of(const std::string& kernel, const Sizes& before, const Siz
   std::vector<std::string> remarks;
   const auto compared = [&](std::optional<double> LaunchFigures::*member) {
     const auto figure = [&](const LaunchFigures& each) {
-      return has_only_means ? each.mean_ms : (each.*member).value_or(each.mean_ms);
+      return has_only_means || member == nullptr ? each.mean_ms
+                                                 : (each.*member).value_or(each.mean_ms);
     };
     if (const auto common = at_common_sizes(before, now, figure)) return *common;
     remarks = {"at other sizes"};
@@ -104,6 +111,11 @@ KernelChange change_of(const std::string& kernel, const Sizes& before, const Siz
   };
   const Pair quiet = compared(&LaunchFigures::quiet_ms);
   const Pair least = compared(&LaunchFigures::least_ms);
+  const Pair mean = compared(nullptr);
+  const auto is_new = [&](const auto& each) { return before.count(each.first) == 0; };
+  if (remarks.empty() && std::any_of(now.begin(), now.end(), is_new)) {
+    remarks.emplace_back("without its new sizes");
+  }
 
   // Noise only adds time, so a true change shows in the least time too. But a launch with less
   // work than the others, such as a warm-up, says nothing of them.
@@ -115,6 +127,10 @@ KernelChange change_of(const std::string& kernel, const Sizes& before, const Siz
   KernelChange change{kernel, Kind::same, quiet.before_ms, quiet.now_ms};
   if (quiet.has_grown(noise_ms) && (least.has_grown(noise_ms) || !least_is_typical)) {
     change.kind = Kind::slower;
+  } else if (mean.now_ms > kGrossRatio * mean.before_ms &&
+             mean.has_grown(std::max(kGrossDifferenceMs, kGrossTotalMs / launches))) {
+    change = {kernel, Kind::slower, mean.before_ms, mean.now_ms};
+    remarks.emplace_back("by its mean time");
   } else if (quiet.has_shrunk(noise_ms) && (least.has_shrunk(noise_ms) || !least_is_typical)) {
     change.kind = Kind::faster;
   }

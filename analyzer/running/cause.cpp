@@ -39,6 +39,14 @@ Cause kernel_cause(const Report& report) {
                       share_text(report, own_ms), launches_text(kernel.launches))};
 }
 
+const char* remedy_for(Direction direction) {
+  if (direction == Direction::mapped)
+    return "map less often, and only the part that the host needs";
+  return direction == Direction::on_device
+             ? "swap buffers in place of copying them, and fill only what is read"
+             : "keep the data on the device between kernels, and move only what has changed";
+}
+
 Cause transfer_cause(const Report& report) {
   const Account& account = report.account;
   const double ms = account.transfer_ms.value_or(0);
@@ -60,16 +68,12 @@ Cause transfer_cause(const Report& report) {
                     bytes_text(static_cast<double>(tiny.bytes) / static_cast<double>(tiny.count)),
                     duration_text(tiny.ms.value_or(0) / static_cast<double>(tiny.count)))};
   }
-  const bool is_on_device =
-      static_cast<Direction>(longest_of(account.transfers_by_direction)) == Direction::on_device;
-  return {
-      "transfers", ms,
-      fmt::format("{} of {} in all, at {}/s, so {}", counted(account.transfers.count, "transfer"),
-                  bytes_text(static_cast<double>(account.transfers.bytes)),
-                  bytes_text(account.transfers.bytes_per_second().value_or(0)),
-                  is_on_device ? "swap buffers in place of copying them, and fill only what is read"
-                               : "keep the data on the device between kernels, and move only "
-                                 "what has changed")};
+  const auto longest = static_cast<Direction>(longest_of(account.transfers_by_direction));
+  return {"transfers", ms,
+          fmt::format(
+              "{} of {} in all, at {}/s, so {}", counted(account.transfers.count, "transfer"),
+              bytes_text(static_cast<double>(account.transfers.bytes)),
+              bytes_text(account.transfers.bytes_per_second().value_or(0)), remedy_for(longest))};
 }
 
 Cause build_cause(const Report& report) {
@@ -79,7 +83,7 @@ Cause build_cause(const Report& report) {
                                      [](const SourceBuilds& each) { return each.count > 1; });
   double repeated_ms = 0;
   for (const SourceBuilds& each : account.sources) repeated_ms += each.count > 1 ? each.ms : 0;
-  if (repeated_ms > account.build_calls_ms / 2) {
+  if (repeated_ms > all_ms / 2) {
     const bool varies = 2 * repeated->variants > repeated->count + 1;
     return {
         "repeated-builds", account.build_ms,

@@ -88,7 +88,7 @@ std::string baseline_line(const Report& report) {
   std::vector<std::string> parts;
   for (const auto& [kind, words] :
        {std::pair(Kind::slower, "clearly slower"), std::pair(Kind::faster, "clearly faster"),
-        std::pair(Kind::same, "within the noise"), std::pair(Kind::added, "new"),
+        std::pair(Kind::same, "not clearly changed"), std::pair(Kind::added, "new"),
         std::pair(Kind::removed, "no longer launched")}) {
     const std::size_t count = count_of(report.changes, kind);
     if (count == 0) continue;

@@ -4,19 +4,15 @@
 #include "planner/slices.hpp"
 #include "running/selection.hpp"
 #include "running/sentences.hpp"
-#include "runtime/log.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
 constexpr std::size_t kMostNamedKernels = 8;
 
-std::string why_not_sliced(const ledger::Row& row) {
-  return runtime::why_not_sliced(row.device.get(), row.facts.safety, row.finding.get());
-}
-
-bool is_sliceable(const ledger::Row& row) {
-  return planner::can_be_sliced(row.facts.safety) && row.device.get().honours_offsets();
+planner::Slicing slicing_of(const ledger::Row& row) {
+  return planner::slicing_of({row.device.get(), row.facts, row.plan.range, row.plan.options},
+                             row.plan);
 }
 
 std::string slices_line(const Report& report) {
@@ -24,9 +20,8 @@ std::string slices_line(const Report& report) {
   if (report.sliced_launches == 0) {
     return fmt::format("No launch was sliced to keep the limit of {}.", duration_text(limit_ms));
   }
-  const std::string text =
-      fmt::format("To keep the limit of {}, ndfit sliced {}.", duration_text(limit_ms),
-                  launches_text(report.sliced_launches));
+  std::string text = fmt::format("To keep the limit of {}, ndfit sliced {}.",
+                                 duration_text(limit_ms), launches_text(report.sliced_launches));
   const ledger::SliceTimes& slices = report.slices;
   if (slices.count == 0) return text;
   return fmt::format(
@@ -39,13 +34,14 @@ std::string slices_line(const Report& report) {
 // Windows, Adreno and amdgpu reset a device after 2 s, and Mali and NVIDIA with a display after 5.
 std::string watchdog_line(const ReportKernel& kernel) {
   const ledger::Row& row = kernel.row();
+  const planner::Slicing slicing = slicing_of(row);
   const bool is_cpu = row.device.get().is_cpu();
   return fmt::format(
       "{}A launch of {} took {}{}. {}", is_cpu ? "" : "Warning: ", kernel.label,
       duration_text(kernel.longest_call_ms),
       is_cpu ? "" : ", and a GPU with a display is commonly reset by a watchdog after 2 s",
-      is_sliceable(row) ? "--max-launch 50 would cut it into short slices."
-                        : "--max-launch cannot slice it: " + why_not_sliced(row) + '.');
+      slicing.plan ? "--max-launch 50 would cut it into short slices."
+                   : "--max-launch cannot slice it: " + slicing.why_not(row.finding.get()) + '.');
 }
 
 }  // namespace
@@ -53,16 +49,20 @@ std::string watchdog_line(const ReportKernel& kernel) {
 std::string slicing_obstacle(const Report& report, const ReportEntry& entry) {
   const double limit_ms = report.ledger.max_launch_ms;
   if (limit_ms == 0 || report.ledger.mode.observes) return "";
-  if (!is_sliceable(entry.row())) return why_not_sliced(entry.row());
-  if (entry.longest_call_ms <= limit_ms) return "";
-  if (entry.row().shape.reason == Reason::refused) return describe(Reason::refused);
-  return entry.least_ms < limit_ms ? "other launches like it were short"
-                                   : why_not_sliced(entry.row());
+  const ledger::Row& row = entry.row();
+  if (entry.longest_call_ms <= limit_ms && planner::can_be_sliced(row.facts.safety)) return "";
+  const planner::Slicing slicing = slicing_of(row);
+  if (!slicing.plan) return slicing.why_not(row.finding.get());
+  const bool fell_back =
+      std::any_of(entry.shapes.begin(), entry.shapes.end(),
+                  [](const auto& each) { return each.row->shape.reason == Reason::refused; });
+  return fell_back ? describe(Reason::refused) : "other launches like it were short";
 }
 
 std::vector<std::string> long_launch_lines(const Report& report) {
   const bool has_limit = report.ledger.max_launch_ms > 0 && !report.ledger.mode.observes;
   std::vector<const ReportKernel*> kernels;
+  kernels.reserve(report.kernels.size());
   for (const ReportKernel& kernel : report.kernels) kernels.push_back(&kernel);
   std::stable_sort(kernels.begin(), kernels.end(), [](const auto* a, const auto* b) {
     return a->longest_call_ms > b->longest_call_ms;

@@ -267,20 +267,20 @@ void hook_waits(OpenCl& table) {
 }
 
 // What a launch must know before it waits.
-void hook_user_events(OpenCl& table) {
+void hook_deadlock_hazards(OpenCl& table) {
   table.clCreateUserEvent = [](auto... arguments) {
     return layer->hazards.create_user_event(arguments...);
   };
   table.clSetUserEventStatus = [](auto... arguments) {
     return layer->hazards.set_user_event_status(arguments...);
   };
+  table.clSetEventCallback = [](auto... arguments) {
+    return layer->hazards.set_event_callback(arguments...);
+  };
 }
 
 // What only a rehearsal must know.
 void hook_obstacles(OpenCl& table) {
-  table.clSetEventCallback = [](auto... arguments) {
-    return layer->hazards.set_event_callback(arguments...);
-  };
   table.clEnqueueNativeKernel = [](auto... arguments) {
     layer->hazards.note_native_kernel();
     return Hook<&T::clEnqueueNativeKernel>::locking(arguments...);
@@ -319,7 +319,7 @@ OpenCl table_through(Layer& new_layer) {
       &T::clEnqueueAcquireEGLObjectsKHR, &T::clEnqueueReleaseEGLObjectsKHR>(table);
   if (layer->recorder) hook_waits(table);
   if (layer->transfers) hook_transfers(table, new_layer);
-  if (layer->tuner || layer->settings.max_launch_ms > 0) hook_user_events(table);
+  if (layer->tuner || layer->settings.max_launch_ms > 0) hook_deadlock_hazards(table);
   if (layer->tuner) hook_obstacles(table);
   return table;
 }

@@ -43,8 +43,9 @@ Layer::Layer(const runtime::OpenCl& below, const runtime::Settings& own_settings
       tuner(shared != nullptr && mode.tunes
                 ? std::make_unique<Tuner>(services, launcher, *shared, hazards)
                 : nullptr),
-      engine(settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get()),
-             [this] { return hazards.has_pending_user_event(); }) {
+      engine(
+          settings, kernels, launcher, recorder.get(), rehearsing_with(tuner.get()),
+          {[this] { return hazards.has_pending_user_event(); }, DeadlockHazards::is_in_callback}) {
   if (shared != nullptr && settings.max_launch_ms > 0)
     shared->max_launch_ms = settings.max_launch_ms;
 }

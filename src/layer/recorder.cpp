@@ -57,14 +57,6 @@ unsigned fork_count() {
   return count.load(std::memory_order_relaxed);
 }
 
-// PoCL submits a command when nothing holds it back, and compiles it before it starts. That is
-// mostly at a shape's first launch, but a slice may have a new offset, and a program may be new.
-double compile_ms_of(const model::Driver& driver, const ledger::EventTimes& times, bool is_first) {
-  if (!driver.compiles_each_shape() || times.submitted == 0) return 0;
-  const double delay_ms = ledger::EventTimes::ms_between(times.submitted, times.started);
-  return is_first || delay_ms > driver.compile_ms / 2 ? delay_ms : 0;
-}
-
 Extent octave_of(const Extent& extent) {
   return {volume(extent) != 0 ? floor_log2(volume(extent)) + 1 : 0};
 }
@@ -85,7 +77,7 @@ Recorder::Recorder(ledger::Ledger& ledger, runtime::Launcher& launcher, Queues& 
 cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) noexcept {
   runtime::LaunchResult result;
   if (launch.plan.piece_count == 0) return enqueue(result);
-  const Count counted = runtime::or_else([&] { return count(launch); }, [] { return Count(); });
+  Count counted = runtime::or_else([&] { return count(launch); }, [] { return Count(); });
 
   std::optional<CommandTimer::Start> start;
   bool has_clock = false;
@@ -100,9 +92,11 @@ cl_int Recorder::record(const runtime::Launch& launch, const Enqueue& enqueue) n
   start.reset();
 
   runtime::quietly([&] {
-    if (code != CL_SUCCESS || result.fell_back) return recount(launch, counted, code, call_ms);
+    if (code != CL_SUCCESS || result.fell_back) counted = recount(launch, counted, code);
+    if (code != CL_SUCCESS) return;
     if (counted.shape == nullptr) ++ledger_.unlisted_launches;
-    if (!result.wants_events) return;
+    if (counted.shape == nullptr || !result.wants_events) return;
+    if (result.fell_back) result.pieces = {counted.shape->row.plan.pieces[0]};
     const Spans spans = add_spans(*counted.shape, result.pieces, launch.written.queue, call_ms);
     if (!has_clock) return;
     counted.shape->row.had_clock = true;
@@ -154,24 +148,21 @@ Recorder::Count Recorder::count(const runtime::Launch& launch) {
 }
 
 // The launch failed, or it ran as the plain call.
-void Recorder::recount(const runtime::Launch& launch, const Count& counted, cl_int code,
-                       double call_ms) {
+Recorder::Count Recorder::recount(const runtime::Launch& launch, const Count& counted,
+                                  cl_int code) {
   const runtime::KernelRecord& kernel = *launch.kernel.record;
   const std::lock_guard lock(mutex_);
   if (counted.shape != nullptr) {
     counted.shape->picks.next = --counted.shape->row.launches;
     if (launch.is_comparison) --counted.shape->row.trial_launches;
   }
-  if (code != CL_SUCCESS) return;
+  if (code != CL_SUCCESS) return {};
   LaunchPlan plain =
       planner::plain({*kernel.device, kernel.facts, launch.plan.range, launch.plan.options});
   plain.reason = Reason::refused;
-  if (Shape* shape = shape_for({launch.kernel, launch.written, plain, launch.is_mended})) {
-    ++shape->row.launches;
-    if (ledger_.mode.traces) add_spans(*shape, {plain.pieces[0]}, launch.written.queue, call_ms);
-  } else {
-    ++ledger_.unlisted_launches;
-  }
+  Shape* shape = shape_for({launch.kernel, launch.written, plain, launch.is_mended});
+  if (shape == nullptr) return {};
+  return {shape, /*is_first=*/shape->row.launches++ == 0, counted.chance};
 }
 
 // A row has one writer, so the child of a fork starts rows of its own.
@@ -209,6 +200,20 @@ void Recorder::refused(const runtime::KernelRecord* kernel, const runtime::Call&
   ++known->second->launches;
 }
 
+// PoCL submits a command when nothing holds it back, and compiles it before it starts. That is at a
+// shape's first launch, or at a slice with a new offset. But a command may also wait for a core.
+double Recorder::compile_ms_of(const Count& counted, const ledger::EventTimes& piece) {
+  const model::Driver& driver = counted.shape->driver;
+  if (!driver.compiles_each_shape() || piece.submitted == 0) return 0;
+  const std::uint64_t ready =
+      std::clamp(busy_until_ns_, std::min(piece.submitted, piece.started), piece.started);
+  busy_until_ns_ = std::max(busy_until_ns_, piece.ended);
+  const double delay_ms = ledger::EventTimes::ms_between(ready, piece.started);
+  const bool is_slow_slice =
+      counted.shape->row.plan.is_sliced() && delay_ms > driver.compile_ms / 2;
+  return counted.is_first || is_slow_slice ? delay_ms : 0;
+}
+
 void Recorder::add_time(const Count& counted, const std::vector<ledger::EventTimes>& pieces,
                         const Spans& spans) {
   using ledger::EventTimes;
@@ -221,7 +226,7 @@ void Recorder::add_time(const Count& counted, const std::vector<ledger::EventTim
   double compile_ms = 0;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const double piece_ms = pieces[i].run_ms();
-    const double delay_ms = compile_ms_of(shape->driver, pieces[i], counted.is_first);
+    const double delay_ms = compile_ms_of(counted, pieces[i]);
     running_ms += piece_ms;
     compile_ms += delay_ms;
     if (is_sliced) times.slices.add({1, piece_ms > ledger_.max_launch_ms ? 1U : 0U, piece_ms});

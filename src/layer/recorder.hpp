@@ -63,11 +63,12 @@ class Recorder final : public runtime::Observer {
   using Spans = std::vector<ledger::Span*>;
 
   Count count(const runtime::Launch& launch);
-  void recount(const runtime::Launch& launch, const Count& counted, cl_int code, double call_ms);
+  Count recount(const runtime::Launch& launch, const Count& counted, cl_int code);
   Spans add_spans(const Shape& shape, const std::vector<Piece>& pieces, cl_command_queue queue,
                   double call_ms);
   void add_time(const Count& counted, const std::vector<ledger::EventTimes>& pieces,
                 const Spans& spans);
+  double compile_ms_of(const Count& counted, const ledger::EventTimes& piece);
   void add_definition(const runtime::KernelRecord& kernel);
   void leave_parents_rows();
 
@@ -83,6 +84,7 @@ class Recorder final : public runtime::Observer {
   std::atomic<unsigned> forks_seen_;
   runtime::SeqlockCache<Shape*> cached_shapes_;  // By fingerprint.
   Sampler sampler_;
+  std::uint64_t busy_until_ns_ = 0;  // The latest end of a launch on a driver that compiles shapes.
   std::map<ledger::EntryKey, Entry> entries_;
   std::map<std::uint64_t, std::size_t> size_counts_;
   std::map<ledger::Refusal::Key, ledger::Refusal*> refusals_;

@@ -77,19 +77,24 @@ bool can_be_sliced(const model::Safety& safety) {
          (safety.verdict == Verdict::guarded && safety.guards_splittable_code);
 }
 
-std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan& plan) {
+Slicing slicing_of(const Request& request, const LaunchPlan& plan) {
+  const auto because = [](const char* obstacle) { return Slicing{std::nullopt, obstacle}; };
   const model::Device& device = request.device;
-  if (!can_be_sliced(request.kernel.safety) || !device.honours_offsets() || plan.piece_count == 0) {
-    return std::nullopt;
+  if (!can_be_sliced(request.kernel.safety)) {
+    const bool is_guarded = request.kernel.safety.verdict == Verdict::guarded;
+    return because(is_guarded ? "besides its guard, it reads its groups or its offset" : nullptr);
   }
+  if (!device.honours_offsets()) return because("its driver is not known to honour global offsets");
   for (unsigned d = 0; d < 3; ++d) {
     if (request.range.offset[d] + request.range.size[d] > device.driver->max_offset) {
-      return std::nullopt;
+      return because("its offsets would pass the driver's limit");
     }
   }
   std::optional<LaunchPlan> sliced = plan.on_twin() ? plain(request) : plan;
   const bool is_plain = sliced->strategy == Strategy::plain;
-  if (is_plain && !would_be_accepted(request, *sliced)) return std::nullopt;
+  if (plan.piece_count == 0 || (is_plain && !would_be_accepted(request, *sliced))) {
+    return because("it is not a legal launch");
+  }
 
   const bool is_callers = sliced->local == request.options.local || is_binding(request);
   const bool is_guessed = is_plain && !device.driver->null_rule_verified;
@@ -97,11 +102,14 @@ std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan
   if (sliced->strategy == Strategy::pad || (!is_callers && (is_guessed || is_too_large))) {
     sliced = in_groups_of_own(request);
   }
-  if (!sliced || sliced->groups <= device.compute_units) return std::nullopt;
+  if (!sliced) return because("its groups cannot be kept in slices");
+  if (sliced->groups <= device.compute_units) {
+    return because("it has no more groups than the device has compute units");
+  }
   sliced->options = plan.options;
   sliced->strategy = Strategy::split;
   sliced->reason = Reason::time_limit;
-  return sliced;
+  return {sliced};
 }
 
 Capacity::Capacity(const Request& request, const LaunchPlan& plan)
@@ -183,9 +191,15 @@ void Pace::note(std::size_t items, double ms) {
 }
 
 void Pace::go_blind() {
-  const std::optional<double> ms = expected_ms_ ? expected_ms_ : whole_ms();
-  items_ = ms ? all_items_ * std::min(kAimedShare * limit_ms_ / *ms, 1.0)
-              : std::max(all_items_ / kBlindSlices, items_at_once_);
+  const auto at_rate_of = [&](double ms) {
+    return all_items_ * std::min(kAimedShare * limit_ms_ / ms, 1.0);
+  };
+  items_ = std::max({items_, all_items_ / kBlindSlices, items_at_once_});
+  if (expected_ms_) {
+    items_ = at_rate_of(*expected_ms_);
+  } else if (const std::optional<double> ms = whole_ms()) {
+    items_ = std::min(items_, at_rate_of(*ms));  // A few small slices are a poor guide.
+  }
 }
 
 std::optional<double> Pace::whole_ms() const {

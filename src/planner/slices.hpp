@@ -8,9 +8,18 @@ namespace ndfit::planner {
 /// Whether the kernel gives the same results when its range is cut up by offsets.
 bool can_be_sliced(const model::Safety& safety);
 
-/// The plan whose pieces are cut into slices, for a launch that would otherwise get `plan`. Nothing
-/// if the launch cannot be sliced, or if the driver would refuse it whole.
-std::optional<LaunchPlan> plan_to_slice(const Request& request, const LaunchPlan& plan);
+struct Slicing {
+  /// `finding` is the reason for the kernel's verdict.
+  std::string why_not(const std::string& finding) const {
+    return obstacle != nullptr ? obstacle : finding;
+  }
+
+  std::optional<LaunchPlan> plan;  ///< Its pieces are cut into slices. Unset if they cannot be.
+  const char* obstacle = nullptr;  ///< Why not, unless the verdict is the reason.
+};
+
+/// For a launch that would otherwise get `plan`.
+Slicing slicing_of(const Request& request, const LaunchPlan& plan);
 
 /// How many of a plan's groups the device runs at once.
 struct Capacity {

@@ -22,13 +22,13 @@ class Engine {
  public:
   /// The finder, the launcher and the observer are borrowed.
   Engine(Settings settings, KernelFinder& kernels, Launcher& launcher, Observer* observer = nullptr,
-         Rehearse rehearse = {}, Slicer::HasPendingUserEvent has_pending_user_event = {})
+         Rehearse rehearse = {}, Slicer::Hazards hazards = {})
       : settings_(std::move(settings)),
         kernels_(kernels),
         launcher_(launcher),
         observer_(observer),
         rehearse_(std::move(rehearse)),
-        slicer_(launcher.table(), settings_, std::move(has_pending_user_event)) {}
+        slicer_(launcher.table(), settings_, std::move(hazards)) {}
 
   /// `ndfit run --observe` leaves OpenCL's own calls alone, but not a program's calls of ndfit.
   enum class Entrance { ndfit, opencl };

@@ -3,10 +3,6 @@
 namespace ndfit::runtime {
 namespace {
 
-// How long to wait for a lock. An enqueue takes far less, so whoever holds it longer is in a
-// blocking call, which may take any time.
-constexpr std::chrono::milliseconds kPatience{2};
-
 // A quick holder wakes nobody when it leaves.
 constexpr std::chrono::microseconds kTimeBetweenLooks{50};
 
@@ -14,15 +10,17 @@ using Clock = std::chrono::steady_clock;
 
 }  // namespace
 
-void HandleLocks::Lock::enter(Mode mode) {
+bool HandleLocks::has_waiters(const void* handle) { return stripe_of(handle).waiters > 0; }
+
+void HandleLocks::Lock::enter(Mode mode, Milliseconds patience) {
   std::unique_lock lock(stripe_.mutex);
   if (is_exclusive_) ++stripe_.exclusive_locks;
   if (mode == Mode::exclusive_if_soon && must_wait()) {
-    // A thread that holds the lock exclusively only enqueues, so the wait for it is always short.
+    // A thread that holds the lock exclusively waits for nothing while others wait for it.
     is_exclusive_ = false;
     wait(lock, Clock::time_point::max());
     is_exclusive_ = true;
-    wait(lock, Clock::now() + kPatience);
+    wait(lock, Clock::now() + std::chrono::duration_cast<Clock::duration>(patience));
   }
   if (is_exclusive_ && mode != Mode::exclusive && must_wait()) {
     is_exclusive_ = false;
@@ -34,7 +32,10 @@ void HandleLocks::Lock::enter(Mode mode) {
 }
 
 void HandleLocks::Lock::wait(std::unique_lock<std::mutex>& lock, Clock::time_point until) {
+  if (!must_wait()) return;
+  ++stripe_.waiters;
   while (must_wait() && Clock::now() < until) stripe_.freed.wait_for(lock, kTimeBetweenLooks);
+  --stripe_.waiters;
 }
 
 void HandleLocks::Lock::leave() {

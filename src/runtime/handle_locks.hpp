@@ -16,10 +16,16 @@ class HandleLocks {
   struct Stripe;
 
  public:
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+
+  /// An enqueue takes far less, so whoever holds a lock for longer is in a blocking call, which may
+  /// take any time.
+  static constexpr Milliseconds kPatience{2};
+
   enum class Mode {
     shared,
     exclusive,
-    /// Gives up after a moment, since a shared holder may be in a blocking read.
+    /// Gives up when its patience ends, since a shared holder may be in a blocking read.
     exclusive_if_soon,
     /// Gives up at once.
     exclusive_if_free,
@@ -27,12 +33,12 @@ class HandleLocks {
 
   class Lock {
    public:
-    Lock(HandleLocks& locks, const void* handle, Mode mode)
-        : stripe_(locks.stripes_[reinterpret_cast<std::uintptr_t>(handle) % kStripes]),
+    Lock(HandleLocks& locks, const void* handle, Mode mode, Milliseconds patience = kPatience)
+        : stripe_(locks.stripe_of(handle)),
           handle_(handle),
           is_exclusive_(mode != Mode::shared),
           is_quick_(mode == Mode::shared && enter_quickly()) {
-      if (!is_quick_) enter(mode);
+      if (!is_quick_) enter(mode, patience);
     }
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
@@ -57,7 +63,7 @@ class HandleLocks {
       stripe_.quick_handle.store(nullptr, std::memory_order_release);
     }
 
-    void enter(Mode mode);
+    void enter(Mode mode, Milliseconds patience);
     void leave();
     bool must_wait() const;
     void wait(std::unique_lock<std::mutex>& lock, std::chrono::steady_clock::time_point until);
@@ -70,17 +76,25 @@ class HandleLocks {
     Lock* next_ = nullptr;
   };
 
+  /// Whether a thread is waiting for this handle's lock. Rarely, it waits for another handle's.
+  bool has_waiters(const void* handle);
+
  private:
   struct alignas(64) Stripe {
     // One shared holder at a time needs no mutex, which is all that most programs ever have.
     std::atomic<const void*> quick_handle{nullptr};
     std::atomic<std::thread::id> quick_thread{};
     std::atomic<unsigned> exclusive_locks{0};  ///< Held or waited for.
+    std::atomic<unsigned> waiters{0};
 
     std::mutex mutex;
     std::condition_variable freed;
     Lock* holders = nullptr;
   };
+
+  Stripe& stripe_of(const void* handle) {
+    return stripes_[reinterpret_cast<std::uintptr_t>(handle) % kStripes];
+  }
 
   static constexpr std::size_t kStripes = 61;  // a prime, as handles are aligned addresses
   std::array<Stripe, kStripes> stripes_;

@@ -71,8 +71,7 @@ cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const Launc
 
   if (plan.strategy == Strategy::plain) {
     if (kernel.range_argument) set_guard(kernel, call.kernel, GuardArgument::open(plan.range));
-    return result.wants_events ? enqueue_whole(call, plan.pieces[0], result).code
-                               : enqueue_plain(call);
+    return enqueue_as_written(call, plan, result);
   }
 
   const GuardArgument guard = GuardArgument::of(plan);
@@ -85,11 +84,17 @@ cl_int Launcher::enqueue(const FoundKernel& found, const Call& call, const Launc
   if (outcome.has_started || fallback == Fallback::none) return outcome.code;
 
   result.fell_back = true;
-  const cl_int code = enqueue_plain(call);
+  const cl_int code = enqueue_as_written(call, plan, result);
   if (code == CL_SUCCESS && may_blame_local_size(outcome.code)) {
     kernel.note_refusal(volume(plan.local));
   }
   return code;
+}
+
+cl_int Launcher::enqueue_as_written(const Call& call, const LaunchPlan& plan,
+                                    LaunchResult& result) {
+  return result.wants_events ? enqueue_whole(call, plan.pieces[0], result).code
+                             : enqueue_plain(call);
 }
 
 cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
@@ -102,7 +107,7 @@ cl_int Launcher::enqueue_on_twin(const FoundKernel& found, const Call& call, con
   if (fallback == Fallback::none) return outcome ? outcome->code : CL_INVALID_KERNEL;
 
   result.fell_back = true;
-  const cl_int code = enqueue_plain(call);
+  const cl_int code = enqueue_as_written(call, plan, result);
   if (code == CL_SUCCESS && outcome) twins.give_up(*twin, "the driver refused its launch");
   return code;
 }
@@ -134,16 +139,20 @@ Launcher::Outcome Launcher::enqueue_planned(const KernelRecord& kernel, const Ca
   if (plan.piece_count == 1 && slices == nullptr) {
     return enqueue_whole(call.over(plan.pieces[0]), plan.pieces[0], result);
   }
-  const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::exclusive_if_soon);
-  if (lock.is_exclusive())
+  // Another thread's blocking call waits for earlier commands, as the first slice would have to.
+  const auto patience =
+      slices != nullptr ? HandleLocks::Milliseconds(slices->patience_ms()) : HandleLocks::kPatience;
+  const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::exclusive_if_soon, patience);
+  if (lock.is_exclusive()) {
     return enqueue_pieces(*kernel.device->driver, call, plan, result, slices);
+  }
+  if (slices != nullptr) slices->note_vain_wait();
 
   // Another thread is inside a call on this queue, and its command could land between two pieces.
   result.fell_back = true;
   if (fallback == Fallback::plain_call) return {CL_SUCCESS, /*has_started=*/false};
-  LaunchResult unused;
   const Piece whole = in_one_piece(plan);
-  return enqueue_whole(call.over(whole), whole, unused);
+  return enqueue_whole(call.over(whole), whole, result);
 }
 
 Launcher::Outcome Launcher::enqueue_whole(Call call, const Piece& piece, LaunchResult& result) {
@@ -205,7 +214,8 @@ Launcher::Outcome Launcher::enqueue_pieces(const model::Driver& driver, const Ca
     add_to(result, piece, event);
 
     using Progress = Slices::Progress;
-    const auto progress = slices != nullptr ? slices->follow(call.queue, event) : Progress::unknown;
+    const auto progress =
+        slices != nullptr ? slices->follow(call, event, locks_) : Progress::unknown;
     // A launch that fails on the device does so in its event, and the rest of it need not run.
     const bool ends_here = is_last || progress == Progress::failed;
     const bool gives_times = needs.shows_times && (i == 0 || ends_here);

@@ -14,8 +14,8 @@ namespace ndfit::runtime {
 struct LaunchResult {
   bool wants_events = false;  ///< The caller sets this, and the launcher the rest.
   bool fell_back = false;     ///< The launch was made in another shape than the plan's.
-  /// If events are wanted, these have an entry for each piece, in the order of the enqueues. They
-  /// are empty if the launch fell back.
+  /// If events are wanted, these have an entry for each piece, in the order of the enqueues. If
+  /// the launch fell back, its one piece is not known.
   std::vector<Piece> pieces{};
   std::vector<Owned<cl_event>> events{};
 };
@@ -52,6 +52,7 @@ class Launcher {
 
   /// Sets the kernel's NDFIT_RANGE, if it has one. False if the driver refuses.
   bool set_guard(const KernelRecord& kernel, cl_kernel handle, const GuardArgument& value) const;
+  cl_int enqueue_as_written(const Call& call, const LaunchPlan& plan, LaunchResult& result);
   cl_int enqueue_on_twin(const FoundKernel& found, const Call& call, const LaunchPlan& plan,
                          Fallback fallback, LaunchResult& result);
   std::optional<Outcome> try_twin(Twin& twin, const Arguments& arguments, Call call,

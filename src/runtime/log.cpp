@@ -2,25 +2,12 @@
 
 #include <cstdio>
 
-#include "planner/slices.hpp"
-
 namespace ndfit::runtime {
 
 std::string with_place(const source::Finding& finding) {
   if (finding.line == 0) return describe(finding);
   return describe(finding) + ", " + (finding.file.empty() ? "line " : finding.file + ":") +
          std::to_string(finding.line);
-}
-
-std::string why_not_sliced(const model::Device& device, const model::Safety& safety,
-                           const std::string& finding) {
-  if (!planner::can_be_sliced(safety)) {
-    return safety.verdict == Verdict::guarded
-               ? "besides its guard, it reads its groups or its offset"
-               : finding;
-  }
-  return device.honours_offsets() ? "it has too few groups to cut, or is at a limit of the driver"
-                                  : "its driver is not known to honour global offsets";
 }
 
 void log_line(const std::string& text) { std::fputs(("ndfit: " + text + '\n').c_str(), stderr); }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "runtime/log.hpp"
 #include "system/folders.hpp"
 
 namespace ndfit::runtime {
@@ -58,6 +59,7 @@ void read_max_launch(Settings& settings) {
     settings.max_launch_ms = ms;
   } else {
     settings.unreadable_max_launch = text.str();
+    if (settings.log) log_line(std::string(kMaxLaunchVariable) + " is no number of milliseconds");
   }
 }
 

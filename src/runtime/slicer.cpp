@@ -1,6 +1,5 @@
 #include "runtime/slicer.hpp"
 
-#include <cmath>
 #include <thread>
 
 #include "runtime/log.hpp"
@@ -28,6 +27,7 @@ constexpr std::size_t kMostLikenesses = 4096;
 constexpr double kPatienceInLimits = 2;
 constexpr double kPatienceMs = 2000;
 constexpr double kPatienceAfterFailure = 0.25;
+constexpr double kPatienceAfterSuccess = 2;
 constexpr double kLeastPatienceMs = 0.2;
 
 // OpenCL has no wait with a timeout, so a slice is polled. Each look takes a core from a CPU
@@ -41,25 +41,22 @@ double time_to_next_look_ms(double waited_ms, double expected_ms) {
                    kShareOfTimeOver * (waited_ms - expected_ms), kLeastShare * expected_ms});
 }
 
-using Milliseconds = std::chrono::duration<double, std::milli>;
+using Milliseconds = HandleLocks::Milliseconds;
 
 double ms_since(Slicer::Clock::time_point start) {
   return Milliseconds(Slicer::Clock::now() - start).count();
 }
 
-std::size_t octave(std::uint64_t value) {
-  return value != 0 ? 1 + std::ilogb(static_cast<double>(value)) : 0;
-}
-
 // Launches are alike if their sizes and their integer arguments have the same powers of two.
 std::uint64_t likeness_of(const FoundKernel& kernel, const Range& range) {
-  std::uint64_t hash = mixed(kernel.record->id, {octave(volume(range.size)), range.dims, 0});
+  std::uint64_t hash =
+      mixed(kernel.record->id, {floor_log2(volume(range.size) | 1), range.dims, 0});
   if (kernel.arguments == nullptr) return hash;
   return kernel.arguments->read([&](const ArgumentList& list) {
     const std::vector<bool>& is_floating_point = kernel.record->is_floating_point;
     for (std::size_t i = 0; i < list.size(); ++i) {
       if (i < is_floating_point.size() && is_floating_point[i]) continue;
-      hash = mixed(hash, {octave(static_cast<std::uint64_t>(list[i].integer())), i, 0});
+      hash = mixed(hash, {floor_log2(static_cast<std::size_t>(list[i].integer()) | 1), i, 0});
     }
     return hash;
   });
@@ -89,10 +86,15 @@ std::optional<Slicer::Decision> Slicer::decide(const FoundKernel& kernel,
   if (is_short && settings_.may_use_history && !request.kernel.safety.has_relaxed_maths) {
     return std::nullopt;
   }
-  const std::optional<LaunchPlan> sliced = planner::plan_to_slice(request, plan);
-  if (sliced) return Decision{*sliced, {request, *sliced}, is_short, likeness, expected_ms};
-  if (settings_.log) log_refusal(*kernel.record);
-  return std::nullopt;
+  const planner::Slicing slicing = planner::slicing_of(request, plan);
+  if (settings_.log) {
+    const KernelRecord& record = *kernel.record;
+    log_once(record, slicing.plan
+                         ? "is sliced to keep the time limit"
+                         : "cannot be sliced: " + slicing.why_not(with_place(record.reason)));
+  }
+  if (!slicing.plan) return std::nullopt;
+  return Decision{*slicing.plan, {request, *slicing.plan}, is_short, likeness, expected_ms};
 }
 
 std::optional<double> Slicer::recall(std::uint64_t likeness, bool& may_probe) {
@@ -114,11 +116,10 @@ void Slicer::remember(const Decision& decision, std::optional<double> whole_ms, 
       *whole_ms / static_cast<double>(volume(decision.plan.range.size));
 }
 
-void Slicer::log_refusal(const KernelRecord& kernel) {
+void Slicer::log_once(const KernelRecord& kernel, const std::string& text) {
   const std::lock_guard lock(mutex_);
-  if (!logged_kernels_.insert(kernel.id).second) return;
-  log_line(kernel.name + " cannot be sliced: " +
-           why_not_sliced(*kernel.device, kernel.facts.safety, with_place(kernel.reason)));
+  const auto [line, is_new] = logged_lines_.insert(kernel.name + ' ' + text);
+  if (is_new) log_line(*line);
 }
 
 Slices::Slices(Slicer& slicer, const Slicer::Decision& decision)
@@ -138,7 +139,8 @@ Piece Slices::next(const Call& call) {
     return event != nullptr && queue_of(cl, event) == nullptr && !has_ended(cl, event);
   };
   if (count_++ == 0 &&
-      std::any_of(call.wait_list, call.wait_list + call.wait_count, is_pending_user_event)) {
+      (slicer_.hazards_.is_in_callback() ||
+       std::any_of(call.wait_list, call.wait_list + call.wait_count, is_pending_user_event))) {
     stop_waiting();
   }
   const Piece slice = cutter_.next(pace_.items());
@@ -149,22 +151,26 @@ Piece Slices::next(const Call& call) {
   return slice;
 }
 
-Slices::Progress Slices::follow(cl_command_queue queue, cl_event event) {
+Slices::Progress Slices::follow(const Call& call, cl_event event, HandleLocks& locks) {
   const OpenCl& cl = slicer_.cl_;
-  cl.clFlush(queue);
+  cl.clFlush(call.queue);
   if (!waits_ || are_done()) return Progress::unknown;
 
   while (!has_ended(cl, event)) {
     const double waited_ms = ms_since(slice_start_);
-    if (waited_ms > patience_ms()) {
-      slicer_.share_of_patience_ = slicer_.share_of_patience_ * kPatienceAfterFailure;
+    const bool is_in_vain = waited_ms > patience_ms();
+    if (is_in_vain) note_vain_wait();
+    // The waiting thread may be the driver's own, in a callback.
+    if (is_in_vain || locks.has_waiters(call.queue) || locks.has_waiters(call.kernel)) {
       stop_waiting();
       return Progress::unknown;
     }
     std::this_thread::sleep_for(Milliseconds(time_to_next_look_ms(waited_ms, expected_ms_)));
   }
   if (status_of(cl, event) != CL_COMPLETE) return Progress::failed;
-  slicer_.share_of_patience_ = 1;
+  if (count_ == 1) {
+    slicer_.share_of_patience_ = std::min(slicer_.share_of_patience_ * kPatienceAfterSuccess, 1.0);
+  }
   const double ms = ms_since(slice_start_);
   pace_.note(items_, ms);
   // The first has also waited for the commands before it.
@@ -173,11 +179,18 @@ Slices::Progress Slices::follow(cl_command_queue queue, cl_event event) {
 }
 
 double Slices::patience_ms() const {
+  if (slicer_.hazards_.is_in_callback()) return kLeastPatienceMs;
   const double short_ms = kPatienceInLimits * slicer_.settings_.max_launch_ms;
   const double long_ms = std::max(short_ms, kPatienceMs);
   if (count_ > 1) return long_ms;
-  const bool is_suspect = slicer_.has_pending_user_event_ && slicer_.has_pending_user_event_();
+  const bool is_suspect = slicer_.hazards_.has_pending_user_event();
   return std::max(slicer_.share_of_patience_ * (is_suspect ? short_ms : long_ms), kLeastPatienceMs);
+}
+
+void Slices::note_vain_wait() {
+  const double least_share = kLeastPatienceMs / kPatienceMs;
+  slicer_.share_of_patience_ =
+      std::max(slicer_.share_of_patience_ * kPatienceAfterFailure, least_share);
 }
 
 void Slices::stop_waiting() {

@@ -9,6 +9,7 @@
 
 #include "planner/slices.hpp"
 #include "runtime/call.hpp"
+#include "runtime/handle_locks.hpp"
 #include "runtime/kernel_record.hpp"
 #include "runtime/settings.hpp"
 
@@ -20,12 +21,15 @@ class Slicer {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// Only the layer can tell, so in the library it is empty.
-  using HasPendingUserEvent = std::function<bool()>;
+  /// What could make a slice wait for the calling thread. Only the layer can tell.
+  struct Hazards {
+    std::function<bool()> has_pending_user_event = [] { return false; };
+    std::function<bool()> is_in_callback = [] { return false; };
+  };
 
   /// The first two are borrowed.
-  Slicer(const OpenCl& cl, const Settings& settings, HasPendingUserEvent has_pending_user_event)
-      : cl_(cl), settings_(settings), has_pending_user_event_(std::move(has_pending_user_event)) {}
+  Slicer(const OpenCl& cl, const Settings& settings, Hazards hazards)
+      : cl_(cl), settings_(settings), hazards_(std::move(hazards)) {}
 
   struct Decision {
     LaunchPlan plan;
@@ -44,18 +48,18 @@ class Slicer {
 
   std::optional<double> recall(std::uint64_t likeness, bool& may_probe);
   void remember(const Decision& decision, std::optional<double> whole_ms, double spent_ms);
-  void log_refusal(const KernelRecord& kernel);
+  void log_once(const KernelRecord& kernel, const std::string& text);
 
   const OpenCl& cl_;
   const Settings& settings_;
-  const HasPendingUserEvent has_pending_user_event_;
+  const Hazards hazards_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<double> share_of_patience_{1};  // For a launch's first slice.
 
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, double> ms_per_item_;  // By likeness.
   double probing_ms_ = 0;  // Spent on launches that were expected to be short, and were.
-  std::unordered_set<std::uint64_t> logged_kernels_;
+  std::unordered_set<std::string> logged_lines_;
 };
 
 /// The slices of one launch. Only one is in flight, unless it becomes unsafe to wait.
@@ -74,10 +78,14 @@ class Slices {
   enum class Progress { completed, failed, unknown };
 
   /// Sends the slice that was just enqueued to the device and, unless it is the last, waits for it.
-  Progress follow(cl_command_queue queue, cl_event event);
+  /// It does not keep another thread waiting for the call's locks.
+  Progress follow(const Call& call, cl_event event, HandleLocks& locks);
+
+  /// How long the next wait may take.
+  double patience_ms() const;
+  void note_vain_wait();
 
  private:
-  double patience_ms() const;
   void stop_waiting();
 
   Slicer& slicer_;

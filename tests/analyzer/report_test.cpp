@@ -256,6 +256,23 @@ BOOST_AUTO_TEST_CASE(a_baseline_tells_half_as_long_again_from_noise) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_baseline_catches_a_gross_change_to_only_some_launches) {
+  const TempDir folder;
+  const std::string path = folder / "before.json";
+  for (const cl_ulong later_ms : {5, 50}) {
+    Run run;
+    run.start();
+    run.takes(5 * kMs, 0);
+    run.launch(14, kRound);
+    run.takes(later_ms * kMs, 0);
+    run.launch(26, kRound);
+    const Report done = run.report();
+    if (later_ms == 5) analyzer::write_file(path, analyzer::text_of(report_json(done, {})));
+    const auto change = compare_with(analyzer::read_baseline(path), done.entries).at(0);
+    BOOST_TEST(change.kind_name() == (later_ms == 5 ? "same" : "slower"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_trace_is_bounded_and_keeps_names_as_text) {
   ledger::Mode mode;
   mode.traces = true;

@@ -83,6 +83,7 @@ class Traces(CommandTest):
 
     def test_a_path_that_cannot_be_written_stops_the_run(self):
         self.assert_refuses("cannot write", "run", "--trace", "no/trace.json", "touch", "ran")
+        self.assert_refuses("both name", "run", "--trace", "x", "--report", "x", "touch", "ran")
         self.assertFalse((self.dir / "ran").exists())
 
 
@@ -99,6 +100,12 @@ class TimeLimits(CommandTest):
     def test_a_user_event_that_is_set_later_does_not_deadlock_it(self):
         for habit in ("gated", "held"):
             self.assertEqual(self.entry(habit, "2", *LONG)["sliced_launches"], 3)
+
+    def test_another_threads_blocking_read_does_not_lift_the_limit(self):
+        self.assertEqual(self.entry("reader", "2", *LONG)["sliced_launches"], 3)
+
+    def test_a_launch_of_one_group_is_named_with_the_reason(self):
+        self.assertIn("no more groups", self.entry("launches", "1", "1", "100000000")["not_sliced"])
 
     def test_the_driver_still_refuses_an_illegal_local_size(self):
         report = self.report("busy_app", "launches", "1", *LONG, "64", flags=["--max-launch", "5"], status=1)
@@ -140,7 +147,7 @@ class Baselines(CommandTest):
     def test_a_file_that_is_no_baseline_stops_the_run(self):
         self.report("true")
         damaged = dict(self.read_json("report.json"), entries=[{"measured_device_ms": "long"}])
-        for name, cause in (("missing.json", "cannot read"), ("report.json", "no timed kernel"),
+        for name, cause in (("missing.json", "cannot read"), ("report.json", "no timed kernel"), ("", "empty"),
                             (self.write("damaged.json", json.dumps(damaged)), "is damaged")):
             self.assert_refuses(cause, "run", "--baseline", name, "touch", "ran")
         self.assertFalse((self.dir / "ran").exists())

@@ -5,6 +5,7 @@
 // It prints the milliseconds that the habit took by its own clock, and checks its results.
 #include <cstdio>
 #include <functional>
+#include <future>
 #include <thread>
 
 #include "host/session.hpp"
@@ -52,6 +53,18 @@ struct App {
     check(clSetUserEventStatus(handle, CL_COMPLETE));
   }
 
+  // It launches while another thread is in a blocking read, behind a kernel of one work-item.
+  void launch_beside_reader() {
+    const auto blocker = session.kernel(kSource, "spin");
+    const auto word = session.buffer(std::vector<cl_uint2>(1));
+    ndfit::host::set_arguments(blocker.get(), word.get(), cl_uint{10'000'000});
+    check(clEnqueueTask(session.queue(), blocker.get(), 0, nullptr, nullptr));
+    auto reader = std::async(std::launch::async, [&] { session.read<cl_uint2>(word.get()); });
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    launch();
+    reader.get();
+  }
+
   bool has_run_each_item_once_a_launch() const {
     const auto values = session.read<cl_uint2>(out.get());
     return std::all_of(values.begin(), values.end(),
@@ -72,6 +85,7 @@ std::function<void()> turn_of(const std::string& habit, App& app) {
   if (habit == "launches" || habit == "grouped" || habit == "crash") return [&] { app.launch(); };
   if (habit == "gated") return [&] { app.launch_gated(/*through_marker=*/false); };
   if (habit == "held") return [&] { app.launch_gated(/*through_marker=*/true); };
+  if (habit == "reader") return [&] { app.launch_beside_reader(); };
   if (habit == "builds") return [&] { session.build(kSource); };
   if (habit == "waits") {
     return [&] {

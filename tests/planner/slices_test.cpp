@@ -21,7 +21,7 @@ model::Kernel kernel_of(Verdict verdict) {
 }
 
 std::optional<LaunchPlan> sliced(const planner::Request& request) {
-  return planner::plan_to_slice(planner::normalized(request), planner::choose(request));
+  return planner::slicing_of(planner::normalized(request), planner::choose(request)).plan;
 }
 
 // The times of the slices on a device where one takes `ms_of` its work-items.

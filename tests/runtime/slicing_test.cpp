@@ -127,6 +127,14 @@ BOOST_AUTO_TEST_CASE(a_launch_from_inside_a_callback_ends) {
   BOOST_TEST(rig.gives(launched.get_future().get().get(), 2));
 }
 
+BOOST_AUTO_TEST_CASE(two_threads_slice_on_one_queue) {
+  Limited rig;
+  auto other = std::async(std::launch::async, [&] { return rig.launch(kVolume); });
+  rig.launch(kVolume);
+  other.get();
+  BOOST_TEST(rig.gives(rig.launch(kVolume).get(), 3));
+}
+
 BOOST_AUTO_TEST_CASE(a_guarded_kernel_still_sees_the_size_of_the_whole_range) {
   Limited rig(0, std::string(ndfitGuardSource()) + R"(
     kernel void k(global uint* out, uint turns, NDFIT_RANGE) {
