@@ -57,9 +57,7 @@ unsigned fork_count() {
   return count.load(std::memory_order_relaxed);
 }
 
-Extent octave_of(const Extent& extent) {
-  return {volume(extent) != 0 ? floor_log2(volume(extent)) + 1 : 0};
-}
+Extent octave_of(const Extent& extent) { return {bit_width(volume(extent))}; }
 
 }  // namespace
 

@@ -24,6 +24,9 @@ constexpr bool is_power_of_two(std::size_t n) { return n != 0 && (n & (n - 1)) =
 /// The position of the highest bit of a positive number.
 constexpr unsigned floor_log2(std::size_t n) { return system::highest_bit(n); }
 
+/// How many bits a number needs, which is none for zero.
+constexpr unsigned bit_width(std::size_t n) { return n != 0 ? floor_log2(n) + 1 : 0; }
+
 constexpr std::size_t floor_power_of_two(std::size_t n) { return std::size_t{1} << floor_log2(n); }
 
 /// Stops at kNoLimit instead of wrapping.

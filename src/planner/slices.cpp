@@ -112,6 +112,14 @@ Slicing slicing_of(const Request& request, const LaunchPlan& plan) {
   return {sliced};
 }
 
+std::uint64_t likeness_of(std::uint64_t kernel_id, const Range& range, const Integers& integers) {
+  std::uint64_t hash = mixed(kernel_id, {bit_width(volume(range.size)), range.dims, 0});
+  for (std::size_t i = 0; i < integers.count; ++i) {
+    hash = mixed(hash, {bit_width(static_cast<std::uint32_t>(integers.words[i])), i, 0});
+  }
+  return hash;
+}
+
 Capacity::Capacity(const Request& request, const LaunchPlan& plan)
     : units(request.device.compute_units),
       groups_per_unit(std::max<std::size_t>(

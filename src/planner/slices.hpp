@@ -1,6 +1,7 @@
 // Cuts a launch into slices that each keep a time limit. The caller brings the measured times.
 #pragma once
 
+#include "planner/conditions.hpp"
 #include "planner/rules.hpp"
 
 namespace ndfit::planner {
@@ -20,6 +21,10 @@ struct Slicing {
 
 /// For a launch that would otherwise get `plan`.
 Slicing slicing_of(const Request& request, const LaunchPlan& plan);
+
+/// The same for launches of one kernel whose sizes and integer arguments have the same powers of
+/// two.
+std::uint64_t likeness_of(std::uint64_t kernel_id, const Range& range, const Integers& integers);
 
 /// How many of a plan's groups the device runs at once.
 struct Capacity {

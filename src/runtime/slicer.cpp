@@ -47,21 +47,6 @@ double ms_since(Slicer::Clock::time_point start) {
   return Milliseconds(Slicer::Clock::now() - start).count();
 }
 
-// Launches are alike if their sizes and their integer arguments have the same powers of two.
-std::uint64_t likeness_of(const FoundKernel& kernel, const Range& range) {
-  std::uint64_t hash =
-      mixed(kernel.record->id, {floor_log2(volume(range.size) | 1), range.dims, 0});
-  if (kernel.arguments == nullptr) return hash;
-  return kernel.arguments->read([&](const ArgumentList& list) {
-    const std::vector<bool>& is_floating_point = kernel.record->is_floating_point;
-    for (std::size_t i = 0; i < list.size(); ++i) {
-      if (i < is_floating_point.size() && is_floating_point[i]) continue;
-      hash = mixed(hash, {floor_log2(static_cast<std::size_t>(list[i].integer()) | 1), i, 0});
-    }
-    return hash;
-  });
-}
-
 bool is_surely_short(const planner::Request& request, double short_ms) {
   const model::Work& work = request.kernel.work;
   const double operations = work.operations * static_cast<double>(volume(request.range.size));
@@ -77,7 +62,10 @@ std::optional<Slicer::Decision> Slicer::decide(const FoundKernel& kernel,
   const double short_ms = kShortShare * settings_.max_launch_ms;
   if (is_surely_short(request, short_ms)) return std::nullopt;
 
-  const std::uint64_t likeness = likeness_of(kernel, request.range);
+  const KernelRecord& record = *kernel.record;
+  const std::uint64_t likeness = planner::likeness_of(
+      record.id, request.range,
+      kernel.arguments != nullptr ? record.integers_in(*kernel.arguments) : planner::Integers());
   bool may_probe = false;
   std::optional<double> expected_ms = recall(likeness, may_probe);
   if (expected_ms) *expected_ms *= static_cast<double>(volume(request.range.size));
@@ -88,7 +76,6 @@ std::optional<Slicer::Decision> Slicer::decide(const FoundKernel& kernel,
   }
   const planner::Slicing slicing = planner::slicing_of(request, plan);
   if (settings_.log) {
-    const KernelRecord& record = *kernel.record;
     log_once(record, slicing.plan
                          ? "is sliced to keep the time limit"
                          : "cannot be sliced: " + slicing.why_not(with_place(record.reason)));

@@ -44,6 +44,18 @@ std::vector<double> slice_times(const model::Device& device, const Range& range,
 
 BOOST_AUTO_TEST_SUITE(slices)
 
+BOOST_AUTO_TEST_CASE(launches_are_alike_within_a_power_of_two_but_not_across_a_flag) {
+  const auto likeness = [](std::size_t size, std::int32_t argument) {
+    planner::Integers integers;
+    integers.add(argument);
+    return planner::likeness_of(7, Range{size}, integers);
+  };
+  BOOST_TEST(likeness(1024, 64) == likeness(2047, 127));
+  BOOST_TEST(likeness(1024, 64) != likeness(2048, 64));
+  BOOST_TEST(likeness(1024, 64) != likeness(1024, 128));
+  BOOST_TEST(likeness(1024, 0) != likeness(1024, 1));
+}
+
 BOOST_AUTO_TEST_CASE(cover_each_work_item_once_in_whole_groups) {
   Random random{19};
   model::Device device = gpu();
