@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <new>
 #include <tuple>
@@ -16,6 +15,7 @@
 #include "ledger/rehearsed.hpp"
 #include "ledger/span.hpp"
 #include "source/scan.hpp"
+#include "system/clock.hpp"
 
 namespace ndfit::ledger {
 
@@ -131,13 +131,10 @@ struct Ledger {
   }
 
   /// All processes have one steady clock.
-  double elapsed_ms() const {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  }
+  double elapsed_ms() const { return system::ms_since(start); }
 
   Mode mode;
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  system::Clock::time_point start = system::Clock::now();
   std::atomic<double> max_launch_ms{0};     ///< As the layer found it in the environment.
   std::atomic<std::uint32_t> processes{0};  ///< How many loaded the layer.
   std::atomic<std::uint64_t> unlisted_launches{0};

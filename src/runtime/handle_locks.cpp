@@ -6,13 +6,13 @@ namespace {
 // A quick holder wakes nobody when it leaves.
 constexpr std::chrono::microseconds kTimeBetweenLooks{50};
 
-using Clock = std::chrono::steady_clock;
+using system::Clock;
 
 }  // namespace
 
 bool HandleLocks::has_waiters(const void* handle) { return stripe_of(handle).waiters > 0; }
 
-void HandleLocks::Lock::enter(Mode mode, Milliseconds patience) {
+void HandleLocks::Lock::enter(Mode mode, system::Milliseconds patience) {
   std::unique_lock lock(stripe_.mutex);
   if (is_exclusive_) ++stripe_.exclusive_locks;
   if (mode == Mode::exclusive_if_soon && must_wait()) {

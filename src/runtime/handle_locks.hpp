@@ -2,11 +2,12 @@
 
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <thread>
+
+#include "system/clock.hpp"
 
 namespace ndfit::runtime {
 
@@ -16,11 +17,9 @@ class HandleLocks {
   struct Stripe;
 
  public:
-  using Milliseconds = std::chrono::duration<double, std::milli>;
-
   /// An enqueue takes far less, so whoever holds a lock for longer is in a blocking call, which may
   /// take any time.
-  static constexpr Milliseconds kPatience{2};
+  static constexpr system::Milliseconds kPatience{2};
 
   enum class Mode {
     shared,
@@ -33,7 +32,8 @@ class HandleLocks {
 
   class Lock {
    public:
-    Lock(HandleLocks& locks, const void* handle, Mode mode, Milliseconds patience = kPatience)
+    Lock(HandleLocks& locks, const void* handle, Mode mode,
+         system::Milliseconds patience = kPatience)
         : stripe_(locks.stripe_of(handle)),
           handle_(handle),
           is_exclusive_(mode != Mode::shared),
@@ -63,10 +63,10 @@ class HandleLocks {
       stripe_.quick_handle.store(nullptr, std::memory_order_release);
     }
 
-    void enter(Mode mode, Milliseconds patience);
+    void enter(Mode mode, system::Milliseconds patience);
     void leave();
     bool must_wait() const;
-    void wait(std::unique_lock<std::mutex>& lock, std::chrono::steady_clock::time_point until);
+    void wait(std::unique_lock<std::mutex>& lock, system::Clock::time_point until);
 
     Stripe& stripe_;
     const void* handle_;

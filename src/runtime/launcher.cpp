@@ -141,7 +141,7 @@ Launcher::Outcome Launcher::enqueue_planned(const KernelRecord& kernel, const Ca
   }
   // Another thread's blocking call waits for earlier commands, as the first slice would have to.
   const auto patience =
-      slices != nullptr ? HandleLocks::Milliseconds(slices->patience_ms()) : HandleLocks::kPatience;
+      slices != nullptr ? system::Milliseconds(slices->patience_ms()) : HandleLocks::kPatience;
   const HandleLocks::Lock lock(locks_, call.queue, HandleLocks::Mode::exclusive_if_soon, patience);
   if (lock.is_exclusive()) {
     return enqueue_pieces(*kernel.device->driver, call, plan, result, slices);

@@ -41,11 +41,7 @@ double time_to_next_look_ms(double waited_ms, double expected_ms) {
                    kShareOfTimeOver * (waited_ms - expected_ms), kLeastShare * expected_ms});
 }
 
-using Milliseconds = HandleLocks::Milliseconds;
-
-double ms_since(Slicer::Clock::time_point start) {
-  return Milliseconds(Slicer::Clock::now() - start).count();
-}
+using system::ms_since;
 
 bool is_surely_short(const planner::Request& request, double short_ms) {
   const model::Work& work = request.kernel.work;
@@ -134,7 +130,7 @@ Piece Slices::next(const Call& call) {
   const std::size_t items = volume(slice.global);
   if (items < items_) expected_ms_ *= static_cast<double>(items) / static_cast<double>(items_);
   items_ = items;
-  slice_start_ = Slicer::Clock::now();
+  slice_start_ = system::Clock::now();
   return slice;
 }
 
@@ -152,7 +148,8 @@ Slices::Progress Slices::follow(const Call& call, cl_event event, HandleLocks& l
       stop_waiting();
       return Progress::unknown;
     }
-    std::this_thread::sleep_for(Milliseconds(time_to_next_look_ms(waited_ms, expected_ms_)));
+    std::this_thread::sleep_for(
+        system::Milliseconds(time_to_next_look_ms(waited_ms, expected_ms_)));
   }
   if (status_of(cl, event) != CL_COMPLETE) return Progress::failed;
   if (count_ == 1) {

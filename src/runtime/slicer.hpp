@@ -2,7 +2,6 @@
 // waits.
 #pragma once
 
-#include <chrono>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
@@ -12,6 +11,7 @@
 #include "runtime/handle_locks.hpp"
 #include "runtime/kernel_record.hpp"
 #include "runtime/settings.hpp"
+#include "system/clock.hpp"
 
 namespace ndfit::runtime {
 
@@ -19,8 +19,6 @@ namespace ndfit::runtime {
 /// thread.
 class Slicer {
  public:
-  using Clock = std::chrono::steady_clock;
-
   /// What could make a slice wait for the calling thread. Only the layer can tell.
   struct Hazards {
     std::function<bool()> has_pending_user_event = [] { return false; };
@@ -53,7 +51,7 @@ class Slicer {
   const OpenCl& cl_;
   const Settings& settings_;
   const Hazards hazards_;
-  const Clock::time_point start_ = Clock::now();
+  const system::Clock::time_point start_ = system::Clock::now();
   std::atomic<double> share_of_patience_{1};  // For a launch's first slice.
 
   std::mutex mutex_;
@@ -97,8 +95,8 @@ class Slices {
   // These two are of the latest slice. It is expected to take no longer than the one before it.
   std::size_t items_ = 0;
   double expected_ms_ = 0;
-  const Slicer::Clock::time_point start_ = Slicer::Clock::now();
-  Slicer::Clock::time_point slice_start_;
+  const system::Clock::time_point start_ = system::Clock::now();
+  system::Clock::time_point slice_start_;
 };
 
 }  // namespace ndfit::runtime

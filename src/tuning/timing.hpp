@@ -1,9 +1,10 @@
 // Compares the speed of several ways to do one thing.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <vector>
+
+#include "system/clock.hpp"
 
 namespace ndfit::tuning {
 
@@ -26,18 +27,14 @@ inline double median(std::vector<double> values) { return Timing::of(std::move(v
 
 template <typename Action>
 double wall_ms(Action action) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = system::Clock::now();
   action();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
+  return system::ms_since(start);
 }
 
 /// A function that tells how many milliseconds have passed since it was made.
 inline std::function<double()> started_clock() {
-  return [start = std::chrono::steady_clock::now()] {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  };
+  return [start = system::Clock::now()] { return system::ms_since(start); };
 }
 
 /// Runs once and returns the milliseconds taken.

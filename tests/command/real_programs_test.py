@@ -35,17 +35,19 @@ def prints(text, *words):
 
 
 class RealPrograms(CommandTest):
-    def test_pyopencl_keeps_the_gain_on_its_second_run(self):
+    def need_pyopencl(self):
         if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):
             self.skipTest("PyOpenCL is not installed")
+
+    def test_pyopencl_keeps_the_gain_on_its_second_run(self):
+        self.need_pyopencl()
         for _ in range(2):
             report = self.report(SYSTEM_PYTHON, "-c", SCRIPT, XDG_CACHE_HOME=self.dir / "cache")
             strategies = [each["strategy"] for each in report["entries"] if each["kernel"] == "k"]
             self.assertEqual(strategies, ["split"])
 
     def test_pyopencl_passes_over_a_cache_that_it_filled_before_ndfit_came(self):
-        if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):
-            self.skipTest("PyOpenCL is not installed")
+        self.need_pyopencl()
         program = (SYSTEM_PYTHON, "-c", SCRIPT.rsplit("assert", 1)[0] + "queue.finish()")
         self.execute(*program, XDG_CACHE_HOME=self.dir / "cache")
         for flags in (["--from-source"], []):
@@ -57,16 +59,14 @@ class RealPrograms(CommandTest):
         self.assertEqual(report["builds"], [])
 
     def test_a_launch_that_waits_for_a_core_is_not_compiling(self):
-        if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):
-            self.skipTest("PyOpenCL is not installed")
+        self.need_pyopencl()
         self.execute(SYSTEM_PYTHON, "-c", SIDE_BY_SIDE, XDG_CACHE_HOME=self.dir / "cache")
         report = self.report(SYSTEM_PYTHON, "-c", SIDE_BY_SIDE, flags=["--time"],
                              XDG_CACHE_HOME=self.dir / "cache")
         self.assertLess(report["launch_compile_ms"], report["kernel_ms"])
 
     def test_pyopencl_arrays_give_the_same_bits_pass_by_pass(self):
-        if not prints("found", SYSTEM_PYTHON, "-c", "import pyopencl; print('found')"):
-            self.skipTest("PyOpenCL is not installed")
+        self.need_pyopencl()
         program = (SYSTEM_PYTHON, WORKLOADS / "pyopencl_sums.py", "2")
         checksum = self.execute(*program).stdout
         report = self.report(*program, flags=["--from-source"], NDFIT_TWINS="passes")
