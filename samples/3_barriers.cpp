@@ -1,11 +1,11 @@
 // A sum at any size. The plan comes first, because the buffers depend on it.
-#include <ndfit/ndfit.hpp>
-
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
 
 #include "lesson.h"
+
+#include <ndfit/ndfit.hpp>
 
 namespace {
 

@@ -1,6 +1,4 @@
 // Paying for the first call ahead of time, and sharing one range between two devices.
-#include <ndfit/ndfit.hpp>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -8,6 +6,8 @@
 #include <string>
 
 #include "lesson.h"
+
+#include <ndfit/ndfit.hpp>
 
 namespace {
 

@@ -2,6 +2,11 @@
 #ifndef NDFIT_SAMPLES_LESSON_H
 #define NDFIT_SAMPLES_LESSON_H
 
+/* Without a version, OpenCL's headers warn that clCreateCommandQueue is deprecated. */
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+
 #include <ndfit/ndfit.h>
 
 #ifdef __cplusplus
