@@ -70,7 +70,7 @@ static double compare(struct Lesson lesson, const char* title, const char* sourc
 
 int main(void) {
   const struct Lesson lesson = open_lesson();
-  printf("ms            256x1     64x4    16x16     4x64    1x256    ndfit   best fixed shape\n");
+  printf("measured ms   256x1     64x4    16x16     4x64    1x256    ndfit   best fixed shape\n");
   const double stencil = compare(lesson, "stencil", kStencil, stencil_at);
   const double transpose = compare(lesson, "transpose", kTranspose, transposed_at);
 

@@ -58,12 +58,13 @@ int main(void) {
   const double operations = 2.0 * kRows * kWidth * kWidth;
   double ms[kTiles + 1];
   race(lesson, launches, kTiles + 1, ms);
-  printf("%-7s %12s %16s %10s %9s\n", "tile", "width run", "items that work", "ms", "GFLOPS");
+  printf("%-7s %12s %16s %12s %9s\n", "tile", "width run", "items that work", "measured ms",
+         "GFLOPS");
   for (size_t i = 0; i <= kTiles; ++i) {
     const struct Launch launch = launches[i];
     if (i < kTiles) printf("%2zux%-4zu", launch.local[0], launch.local[1]);
     if (i == kTiles) printf("%-7s", "ndfit");
-    printf(" %12zu %15.0f%% %10.3f %9.1f\n", launch.global[0],
+    printf(" %12zu %15.0f%% %12.3f %9.1f\n", launch.global[0],
            100.0 * kRows * kWidth / (double)(launch.global[0] * launch.global[1]), ms[i],
            operations / ms[i] / 1e6);
   }
@@ -71,7 +72,7 @@ int main(void) {
   double bare_ms = 0;
   race(lesson, &(struct Launch){clEnqueueNDRangeKernel, kernel, {1, 1}, {0}}, 1, &bare_ms);
   printf(
-      "\nThe whole product is %.0f million operations. A launch of one item takes %.3f ms, which "
+      "\nThe whole product is %.1f million operations. A launch of one item takes %.3f ms, which "
       "alone\nwould hold it to %.0f GFLOPS. A tile 64 wide takes %.2f times as long as ndfit's "
       "shape.\n",
       operations / 1e6, bare_ms, operations / bare_ms / 1e6, ms[kTiles - 1] / ms[kTiles]);
