@@ -7,11 +7,12 @@ target_link_libraries(ndfit_layer PRIVATE ndfit_core ndfit_runtime ndfit_hooks T
 target_link_options(ndfit_layer PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map)
 
-# The functions of the dispatch table, less Direct3D's.
+# The functions of OpenCL 3.0's dispatch table, less Direct3D's. Later ones have no type there.
 file(STRINGS ${OpenCL_INCLUDE_DIR}/CL/cl_icd.h members REGEX "[ *]cl[A-Z][A-Za-z0-9]+;")
 string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]+" functions "${members}")
 list(FILTER functions EXCLUDE REGEX "D3D|DX9")
 list(REMOVE_DUPLICATES functions)
+string(REGEX REPLACE "(clSetContextDestructorCallback);.*" "\\1" functions "${functions}")
 list(TRANSFORM functions REPLACE ".+" "NDFIT_FUNCTION(\\0)\n")
 string(JOIN "" functions ${functions})
 file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}")

@@ -1,7 +1,7 @@
 #include <ndfit/guard.cl>
 
 /* The mean of each pixel and its four neighbours, in an image as large as the range. Edges repeat.
- * `tile` holds (local[0] + 2) * (local[1] + 2) floats; take the local size from the plan. */
+ * Plan it with the halo {1, 1}. `tile` holds (plan.local[0] + 2) * (plan.local[1] + 2) floats. */
 kernel void tiled_stencil(global const float* in, global float* out, local float* tile,
                           NDFIT_RANGE) {
   NDFIT_MASK_2D(inside);

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 
 namespace ndfit {
 
@@ -18,6 +19,11 @@ struct Range {
   constexpr Range(std::size_t x) : size{x, 1, 1} {}
   constexpr Range(std::size_t x, std::size_t y) : dims(2), size{x, y, 1} {}
   constexpr Range(std::size_t x, std::size_t y, std::size_t z) : dims(3), size{x, y, z} {}
+  /// From a cl::NDRange of opencl.hpp.
+  template <typename NdRange, typename = decltype(std::declval<const NdRange&>().dimensions())>
+  Range(const NdRange& sizes) : dims(static_cast<unsigned>(sizes.dimensions())) {
+    for (unsigned d = 0; d < dims && d < size.size(); ++d) size[d] = sizes[d];
+  }
 
   unsigned dims = 1;
   Extent size{1, 1, 1};

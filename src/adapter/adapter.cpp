@@ -94,15 +94,23 @@ struct Forward<kSlot> {
   }
 };
 
+// OpenCL 3.1's one new function, which earlier headers lack. The layer has no use for it.
+cl_int CL_API_CALL suggest_local_size(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
+                                      const size_t* offset, const size_t* global, size_t* local) {
+  decltype(&suggest_local_size) function = nullptr;
+  look_up(function, hidden_loader(), "clGetKernelSuggestedLocalWorkSize");
+  if (function != nullptr) return function(queue, kernel, dims, offset, global, local);
+  dlerror();
+  return CL_INVALID_OPERATION;
+}
+
 }  // namespace
 
 // An indirect function can be defined without spelling out its parameters. Each is offered in every
 // version, because a linker that meets the adapter during a run accepts only an exact match.
 #define NDFIT_VERSION(name, version) __asm__(".symver export_" #name ", " #name version);
-#define NDFIT_FUNCTION(name)                                                                       \
-  extern "C" AnyFunction resolve_##name() {                                                        \
-    return reinterpret_cast<AnyFunction>(Forward<&OpenCl::name>::call);                            \
-  }                                                                                                \
+#define NDFIT_EXPORT_AS(name, function)                                                            \
+  extern "C" AnyFunction resolve_##name() { return reinterpret_cast<AnyFunction>(function); }      \
   extern "C" void export_##name() __attribute__((ifunc("resolve_" #name), visibility("default"))); \
   NDFIT_VERSION(name, "@@OPENCL_1.0")                                                              \
   NDFIT_VERSION(name, "@OPENCL_1.1")                                                               \
@@ -110,5 +118,8 @@ struct Forward<kSlot> {
   NDFIT_VERSION(name, "@OPENCL_2.0")                                                               \
   NDFIT_VERSION(name, "@OPENCL_2.1")                                                               \
   NDFIT_VERSION(name, "@OPENCL_2.2")                                                               \
-  NDFIT_VERSION(name, "@OPENCL_3.0")
+  NDFIT_VERSION(name, "@OPENCL_3.0")                                                               \
+  NDFIT_VERSION(name, "@OPENCL_3.1")
+NDFIT_EXPORT_AS(clGetKernelSuggestedLocalWorkSize, suggest_local_size)
+#define NDFIT_FUNCTION(name) NDFIT_EXPORT_AS(name, Forward<&OpenCl::name>::call)
 #include "functions.inc"

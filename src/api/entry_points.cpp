@@ -23,6 +23,7 @@ ndfit::runtime::Engine& own_engine() {
 // The old layer gets the drop-in calls as they are, and no plan can be launched past it.
 LayerLink standing_aside() {
   LayerLink link;
+  link.version = 0;
   link.enqueue = clEnqueueNDRangeKernel;
   link.profiling_info = clGetEventProfilingInfo;
   link.plan = [](auto, auto, const auto& range, const auto& options) {
@@ -35,12 +36,15 @@ LayerLink standing_aside() {
   return link;
 }
 
+// A layer's link is never copied, since that of an earlier release is shorter.
 const LayerLink& functions() {
-  static const LayerLink link = [] {
+  static const LayerLink& link = []() -> const LayerLink& {
     if (const LayerLink* layer = find_layer(loader())) return *layer;
     const bool has_old_layer =
         clGetExtensionFunctionAddress(ndfit::runtime::kOldLinkName) != nullptr;
-    return has_old_layer ? standing_aside() : ndfit::runtime::link_to<own_engine>();
+    static const LayerLink own =
+        has_old_layer ? standing_aside() : ndfit::runtime::link_to<own_engine>();
+    return own;
   }();
   return link;
 }
@@ -89,6 +93,17 @@ Plan plan(cl_command_queue queue, cl_kernel kernel, const Range& range,
                  [&] {
                    return Plan{range, options};
                  });
+}
+
+Plan plan(cl_command_queue queue, cl_kernel kernel, const Range& range, const Options& options,
+          const Extent& halo) noexcept {
+  const auto without_halo = [&] { return plan(queue, kernel, range, options); };
+  return or_else(
+      [&] {
+        if (functions().version < LayerLink::kVersionWithHalo) return without_halo();
+        return functions().plan_with_halo(queue, kernel, range, options, halo);
+      },
+      without_halo);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, const Plan& plan,

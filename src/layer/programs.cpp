@@ -129,7 +129,8 @@ void Programs::add_binaries(cl_program program, cl_uint count, const cl_device_i
       scan->unlisted.reason.cause = source::Cause::unknown_binary;
       scan->digest = source::digest(binary);
     }
-    scan->non_uniform_groups = false;  // That depends on how the binary is built this time.
+    // These depend on how the binary is built this time.
+    scan->non_uniform_groups = scan->arm_non_uniform_groups = false;
     builds[devices[i]] = std::make_shared<Build>(
         services_, program, devices[i],
         Scanned{sources ? std::make_shared<Sources>(std::move(*sources)) : nullptr, scan});

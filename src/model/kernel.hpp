@@ -116,7 +116,8 @@ struct Kernel {
   /// won one, may be this large.
   std::size_t max_tuned_items = 0;
   Extent required_local{0, 0, 0};
-  bool non_uniform_groups = false;  ///< Its build allows a short last group.
+  bool non_uniform_groups = false;      ///< Its build allows a short last group.
+  bool arm_non_uniform_groups = false;  ///< The same, by the option of Arm's extension.
   std::size_t local_mem_bytes = 0;
   std::optional<unsigned> registers_per_item;
 };

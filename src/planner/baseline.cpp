@@ -29,11 +29,11 @@ constexpr double kHeavierLoopFactor = 64;
 constexpr std::size_t kStarvedShareDivisor = 4;
 constexpr std::size_t kLeastAssumedLanes = 16;
 
-// A driver whose rule is unknown may find a good shape, unless the range allows it none.
+// A driver whose rule is unknown may find a good shape, unless the range has no divisor for one. If
+// it may use a short last group instead, so does ndfit, whose one launch then costs nothing more.
 bool driver_may_do_better(const Request& request, const Candidates& candidates) {
   const model::Device& device = request.device;
   if (device.driver->null_rule_is_known || is_set(request.options.local)) return false;
-  if (device.non_uniform_groups && request.kernel.non_uniform_groups) return true;
   const std::size_t lanes = std::max<std::size_t>(device.lanes, kLeastAssumedLanes);
   return candidates.most_dividing_items() > lanes / kStarvedShareDivisor;
 }

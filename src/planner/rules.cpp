@@ -141,7 +141,7 @@ bool is_given_local_legal(Request request) {
   for (unsigned d = 0; d < 3; ++d) {
     if (local[d] > request.device.max_items_per_dim[d]) return false;
   }
-  const bool may_be_ragged = request.device.non_uniform_groups && request.kernel.non_uniform_groups;
+  const bool may_be_ragged = model::allows_non_uniform_groups(request.device, request.kernel);
   return may_be_ragged || guard_covers_given_local(request);
 }
 
@@ -320,14 +320,23 @@ Rules::Rules(const Request& request)
   power_of_two = request.options.power_of_two || expects_customary_groups;
   may_choose = must_choose || is_free;
   may_split = is_free && safety.verdict == Verdict::splittable && request.device.honours_offsets();
-  may_be_non_uniform =
-      is_free && request.device.non_uniform_groups && request.kernel.non_uniform_groups;
+  may_be_non_uniform = is_free && model::allows_non_uniform_groups(request.device, request.kernel);
+}
+
+std::size_t tile_items(const Extent& local, const Extent& halo, unsigned dims) {
+  Extent tile = local;
+  for (unsigned d = 0; d < dims; ++d) tile[d] += 2 * std::min(halo[d], kNoLimit / 4);
+  return volume(tile);
 }
 
 bool fits(const Request& request, const Rules& rules, const Piece& piece) {
   const model::Driver& driver = *request.device.driver;
   const std::size_t items = volume(piece.local);
   if (items == 0 || items > rules.max_items) return false;
+  if (request.halo && tile_items(piece.local, *request.halo, request.range.dims) >
+                          items_that_fit_local_memory(request)) {
+    return false;
+  }
   const Extent groups = groups_per_dim(piece);
   for (unsigned d = 0; d < 3; ++d) {
     const bool moved = piece.offset[d] != request.range.offset[d];

@@ -27,6 +27,9 @@ struct Request {
   bool tuning_may_replace_local = false;
   /// Every plan but the plain call is to run on the kernel's twin of this form.
   TwinForm twin_form = TwinForm::none;
+  /// How far a group's tile in local memory reaches past the group on each side, if the caller
+  /// says.
+  std::optional<Extent> halo{};
 };
 
 /// Sets the unused dimensions to size 1 and offset 0.
@@ -72,6 +75,9 @@ struct Rules {
   bool power_of_two = false;
   std::size_t max_items = 1;
 };
+
+/// The elements in the tile of one group, its halo included.
+std::size_t tile_items(const Extent& local, const Extent& halo, unsigned dims);
 
 /// Whether a piece of ndfit's choosing keeps the limits of device, kernel, driver and caller.
 bool fits(const Request& request, const Rules& rules, const Piece& piece);

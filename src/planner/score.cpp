@@ -17,6 +17,12 @@ constexpr double kUnusualRunPremium = 1.05;
 constexpr std::size_t kLongestUsualRun = 1024;
 constexpr std::size_t kUsualGroupsPerUnit = 32;
 
+// Work-items that cooperate in more than one dimension mostly share a tile, and gain the most from
+// that in a compact one. The smallest halo is enough to favour it.
+Extent assumed_halo(const Request& request) {
+  return request.kernel.safety.sees_groups && request.range.dims > 1 ? Extent{1, 1, 1} : Extent{};
+}
+
 }  // namespace
 
 ReferenceTimes only(unsigned order) {
@@ -39,6 +45,7 @@ Scorer::Scorer(const Request& request, const Rules& rules, const model::Orders& 
       least_reference_time_(
           *std::min_element(reference_times.begin(), reference_times.begin() + orders.size())),
       saves_compiles_(can_save_compiles(request, rules)) {
+  if (rules.must_choose) halo_ = request.halo.value_or(assumed_halo(request));
   const std::size_t share =
       volume(request.range.size) / (kUsualGroupsPerUnit * request.device.compute_units);
   for (const std::size_t run : kReusableRuns) {
@@ -55,7 +62,8 @@ double Scorer::operator()(const LaunchPlan& plan) const {
     const double ns = model::predicted_times(request_.device, orders_[order], plan).ranking_ns();
     regret = std::max(regret, ns / reference_times_[order]);
   }
-  return weight * regret;
+  const auto loaded = static_cast<double>(tile_items(plan.local, halo_, plan.range.dims));
+  return weight * regret * loaded / static_cast<double>(volume(plan.local));
 }
 
 double Scorer::least(double groups, unsigned piece_count) const {

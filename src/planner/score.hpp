@@ -21,7 +21,7 @@ using ReferenceTimes = std::array<double, model::Orders::kMost>;
 ReferenceTimes only(unsigned order);
 
 /// A plan's regret: the most that it takes in any order, as a multiple of that order's reference
-/// time. It is weighted by the compiles that the plan costs.
+/// time. It is weighted by the compiles that the plan costs, and by the halo that its groups load.
 class Scorer {
  public:
   /// The request and the orders are borrowed.
@@ -44,6 +44,7 @@ class Scorer {
   ReferenceTimes reference_times_;
   double least_reference_time_;
   bool saves_compiles_;
+  Extent halo_{};
   std::size_t usual_run_ = 1;
 };
 

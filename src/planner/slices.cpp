@@ -53,7 +53,7 @@ std::size_t most_items_per_group(const Request& request) {
 
 // The driver sees only the slices, so it can no longer refuse the whole.
 bool would_be_accepted(const Request& request, const LaunchPlan& plain) {
-  const bool may_be_ragged = request.device.non_uniform_groups && request.kernel.non_uniform_groups;
+  const bool may_be_ragged = model::allows_non_uniform_groups(request.device, request.kernel);
   Rules rules(request);
   rules.max_items = kNoLimit;  // The first slice meets this limit too.
   return (may_be_ragged || divides(plain.local, plain.global)) &&

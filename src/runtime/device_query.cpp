@@ -11,6 +11,10 @@
 namespace ndfit::runtime {
 namespace {
 
+bool has_extension(const OpenCl& cl, cl_device_id id, const char* name) {
+  return query_text(cl.clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS).find(name) != std::string::npos;
+}
+
 model::DeviceIdentity query_nameplate(const OpenCl& cl, cl_device_id id) {
   const auto ask = cl.clGetDeviceInfo;
   model::DeviceIdentity plate;
@@ -19,10 +23,14 @@ model::DeviceIdentity query_nameplate(const OpenCl& cl, cl_device_id id) {
   plate.name = query_text(ask, id, CL_DEVICE_NAME);
   plate.vendor_id = query<cl_uint>(ask, id, CL_DEVICE_VENDOR_ID);
   plate.is_cpu = (query<cl_device_type>(ask, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
-  const std::string extensions = query_text(ask, id, CL_DEVICE_EXTENSIONS);
-  if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
+  if (has_extension(cl, id, "cl_nv_device_attribute_query")) {
     plate.compute_capability = 10 * query<cl_uint>(ask, id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                query<cl_uint>(ask, id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  } else if (!plate.is_cpu) {
+    // A driver before OpenCL 3.0 refuses this query, and so leaves the zero.
+    std::size_t multiple = 0;
+    ask(id, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof multiple, &multiple, nullptr);
+    plate.preferred_multiple = static_cast<unsigned>(multiple);
   }
   return plate;
 }
@@ -55,6 +63,7 @@ model::Device query_device(const OpenCl& cl, cl_device_id id) {
       version < "OpenCL 3"
           ? version >= "OpenCL 2"
           : query<cl_bool>(ask, id, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) == CL_TRUE;
+  device.arm_non_uniform_groups = has_extension(cl, id, "cl_arm_non_uniform_work_group_size");
   device.predates_offsets = version < "OpenCL 1.1";
   device.stack_bytes = std::min(device.stack_bytes, system::default_stack_bytes());
   device.driver_version = query_text(ask, id, CL_DRIVER_VERSION);

@@ -111,10 +111,13 @@ cl_int Engine::plan_and_run(Attempt& attempt, Permission permission) {
 }
 
 LaunchPlan Engine::plan(cl_command_queue queue, cl_kernel kernel, const Range& range,
-                        const Options& options) noexcept {
+                        const Options& options, const std::optional<Extent>& halo) noexcept {
   const Permission permission = settings_.disabled ? Permission::none : Permission::keep_local;
   return or_else(
-      [&] { return policy_.plan(kernels_.find(queue, kernel), range, options, permission); },
+      [&] {
+        return policy_.plan(kernels_.find(queue, kernel), range, options, permission,
+                            /*fingerprint=*/0, halo);
+      },
       [&] { return planner::unplanned(range, options); });
 }
 

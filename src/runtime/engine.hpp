@@ -38,7 +38,7 @@ class Engine {
 
   // These four do what <ndfit/ndfit.hpp> says of its functions with the same names.
   LaunchPlan plan(cl_command_queue queue, cl_kernel kernel, const Range& range,
-                  const Options& options) noexcept;
+                  const Options& options, const std::optional<Extent>& halo = {}) noexcept;
   /// Of `call`, only the handles, the wait list and the event count. The caller may have changed
   /// any field of the plan.
   cl_int launch(Call call, const LaunchPlan& plan) noexcept;

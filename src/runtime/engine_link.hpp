@@ -34,6 +34,10 @@ LayerLink link_to() {
   link.warm_up = [](cl_command_queue queue, cl_kernel kernel, const Range& least,
                     const Range& most) { return kEngine().warm_up(queue, kernel, least, most); };
   link.release_caches = [] { kEngine().release_objects(); };
+  link.plan_with_halo = [](cl_command_queue queue, cl_kernel kernel, const Range& range,
+                           const Options& options, const Extent& halo) -> Plan {
+    return kEngine().plan(queue, kernel, range, options, halo);
+  };
   return link;
 }
 

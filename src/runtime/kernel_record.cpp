@@ -52,6 +52,7 @@ KernelRecord::KernelRecord(const OpenCl& cl, cl_kernel handle, cl_device_id devi
   facts.safety.may_assume.are_aligned &= device->driver->gains_from_alignment;
   facts.work = own.work;
   facts.non_uniform_groups = scan.non_uniform_groups;
+  facts.arm_non_uniform_groups = scan.arm_non_uniform_groups;
 
   std::tie(facts.max_items_per_group, facts.required_local, facts.local_mem_bytes) =
       query_group_limits(cl, handle, device_id);

@@ -14,7 +14,7 @@ namespace ndfit::runtime {
 /// raises kVersion, and may be read only from a link of that version or a later one.
 struct LayerLink {
   static constexpr const char* kName = "ndfitVersionedLayerLink";
-  static constexpr std::uint32_t kVersion = 2;
+  static constexpr std::uint32_t kVersion = 3;
 
   std::uint32_t version = kVersion;
   decltype(OpenCl::clEnqueueNDRangeKernel) enqueue = nullptr;
@@ -26,6 +26,9 @@ struct LayerLink {
                                std::size_t) = nullptr;
   cl_int (*warm_up)(cl_command_queue, cl_kernel, const Range&, const Range&) = nullptr;
   void (*release_caches)() = nullptr;
+  static constexpr std::uint32_t kVersionWithHalo = 3;
+  Plan (*plan_with_halo)(cl_command_queue, cl_kernel, const Range&, const Options&,
+                         const Extent&) = nullptr;
 };
 
 /// The name by which the library and the layer of release 0.1 look for each other. They cannot work

@@ -10,7 +10,7 @@ auto fields(const PlanKey& key) {
   return std::tie(key.kernel, key.range.size, key.range.dims, key.range.offset, options.local,
                   options.guards_itself, options.power_of_two, options.max_items_per_group,
                   options.local_mem_bytes_per_item, key.permission, key.twins, key.forced,
-                  key.forced_constants, key.result, key.suits_stored_twin, key.order);
+                  key.forced_constants, key.result, key.suits_stored_twin, key.order, key.halo);
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ struct PlanKey {
   planner::Match result{};
   bool suits_stored_twin = false;  ///< The arguments are as the twin of that result assumes.
   std::uint64_t order = 0;         ///< FoundKernel::order_key, if that could change the plan.
+  std::optional<Extent> halo{};
 };
 
 /// Remembers the latest plans, in a table of fixed size. It may be used from any thread.

@@ -91,8 +91,10 @@ bool Policy::keeps_every_given_local(const KernelRecord& kernel, Permission perm
 }
 
 LaunchPlan Policy::plan(const FoundKernel& kernel, const Range& range, const Options& options,
-                        Permission permission, std::uint64_t fingerprint) {
-  const PlanKey key = key_of(kernel, at_standard_offset(range), options, permission);
+                        Permission permission, std::uint64_t fingerprint,
+                        const std::optional<Extent>& halo) {
+  PlanKey key = key_of(kernel, at_standard_offset(range), options, permission);
+  key.halo = halo;
   LaunchPlan plan;
   if (!plans_.find(key, plan)) {
     const Decision decision = decide(kernel, key);
@@ -144,6 +146,7 @@ Policy::Decision Policy::decide(const FoundKernel& found, const PlanKey& key) co
   const model::Kernel facts = key.order != 0 ? found.facts_for(key.range, settings_.may_use_history)
                                              : kernel.current_facts();
   planner::Request request = request_for(kernel, facts, key.range, key.options, key.permission);
+  request.halo = key.halo;
   if (!kernel.device->driver->compiles_each_shape() || !planner::is_plannable(request)) {
     return {best_plan(found, request, key)};
   }

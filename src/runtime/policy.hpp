@@ -25,7 +25,8 @@ class Policy {
 
   /// Allocates nothing for a size that it has planned before. The fingerprint may be zero.
   LaunchPlan plan(const FoundKernel& kernel, const Range& range, const Options& options,
-                  Permission permission, std::uint64_t fingerprint = 0);
+                  Permission permission, std::uint64_t fingerprint = 0,
+                  const std::optional<Extent>& halo = {});
 
   /// Under `ndfit run --compare`: the launch as written, if it is its turn to run in place of
   /// `plan`.

@@ -94,11 +94,12 @@ BuildOptions::BuildOptions(const std::vector<std::string>& words) {
     if (words[i].find_first_of("\r\n") != std::string::npos) unknown = words[i];
 
     if (starts_with(word, "-cl-std=")) non_uniform_groups = !starts_with(word, "-cl-std=CL1");
+    if (word == "-cl-arm-non-uniform-work-group-size") arm_non_uniform_groups = true;
     relaxes_maths = relaxes_maths || lists(kRegroupingOptions, word);
     disables_optimizer = disables_optimizer || word == "-cl-opt-disable" || word == "-O0";
     forces_uniform = forces_uniform || word == "-cl-uniform-work-group-size";
   }
-  non_uniform_groups = non_uniform_groups && !forces_uniform;
+  if (forces_uniform) non_uniform_groups = arm_non_uniform_groups = false;
 }
 
 }  // namespace ndfit::source

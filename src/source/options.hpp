@@ -21,6 +21,7 @@ struct BuildOptions {
   std::vector<std::string> include_dirs;
   std::vector<std::string> code_options;  ///< Those that change the code, other than -D and -I.
   bool non_uniform_groups = false;
+  bool arm_non_uniform_groups = false;
   bool relaxes_maths = false;  ///< An option lets the compiler regroup floating-point arithmetic.
   bool disables_optimizer = false;
   std::optional<std::string> unknown;  ///< An option that could change how the source is read.

@@ -58,6 +58,7 @@ class Scanner {
     result.may_hide_pointers = summaries_.may_hide_pointers || unit_.obstacle;
     result.digest = digest_.value();
     result.non_uniform_groups = unit_.options.non_uniform_groups;
+    result.arm_non_uniform_groups = unit_.options.arm_non_uniform_groups;
     result.unlisted.reason =
         unit_.obstacle.value_or(Finding{Cause::unlisted_name, "", input_.path});
     if (input_.keeps_trees) result.parsed = kept_trees();

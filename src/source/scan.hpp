@@ -86,6 +86,8 @@ struct Finding {
   unsigned line = 0;
   /// Empty if it holds for every compiler. Otherwise such as "cl_khr_fp64 is defined".
   std::string condition{};
+  std::size_t offset = 0;  ///< In bytes, from the start of the file.
+  unsigned column = 0;     ///< The scan leaves this to whoever shows the finding. Zero if unknown.
 };
 
 /// The position of NDFIT_RANGE, which may differ between compilers.
@@ -168,6 +170,7 @@ struct ProgramScan {
   std::vector<KernelScan> functions;     ///< In the order of the source.
   KernelScan unlisted;                   ///< Stands for any other name, and is always unknown.
   bool non_uniform_groups = false;       ///< The build options allow a short last group.
+  bool arm_non_uniform_groups = false;   ///< The same, on a device with Arm's extension.
   bool may_hide_pointers = true;         ///< See analyze/arguments.hpp.
   std::uint64_t digest = 0;              ///< Of the tokens of all files, and the options.
   std::shared_ptr<const Parsed> parsed;  ///< Null unless the input asked to keep the trees.

@@ -57,7 +57,8 @@ class TranslationUnit {
     return finding(cause, place, place.text);
   }
   Finding finding(Cause cause, const Token& place, std::string_view subject) const {
-    return {cause, std::string(subject), path_of(place), place.line};
+    return {cause,      std::string(subject), path_of(place),
+            place.line, /*condition=*/"",     place.offset};
   }
 
   /// Whether an option or a pragma lets the compiler regroup floating-point arithmetic.

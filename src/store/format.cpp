@@ -39,7 +39,7 @@ class JsonLimits final : public Document::json_sax_t {
   bool end_array() override { return leave(); }
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const Document::exception& error) override {
-    refuse_as_damaged(error.what());
+    refuse_as_damaged(cause_of(error));
   }
 
  private:
@@ -149,7 +149,16 @@ Document parse_cbor(std::string_view bytes, const Format& format) try {
   check_envelope(document, format);
   return document;
 } catch (const Document::exception& error) {
-  refuse_as_damaged(error.what());
+  refuse_as_damaged(cause_of(error));
+}
+
+std::string cause_of(const Document::exception& error) {
+  std::string_view text = error.what();
+  for (const std::string_view end_of_preamble : {"] ", "parse error "}) {
+    const std::size_t at = text.find(end_of_preamble);
+    if (at != std::string_view::npos) text.remove_prefix(at + end_of_preamble.size());
+  }
+  return std::string(text);
 }
 
 int version_of(const Document& document) { return document.at(kVersionKey); }

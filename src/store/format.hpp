@@ -39,6 +39,9 @@ Json envelope(const Format& format);
 Document parse_json(std::string_view bytes, const Format& format);
 Document parse_cbor(std::string_view bytes, const Format& format);
 
+/// The library's message without its code: "at line 3, column 1: syntax error ...".
+std::string cause_of(const Document::exception& error);
+
 /// Of a document that one of those returned.
 int version_of(const Document& document);
 

@@ -137,6 +137,19 @@ class Adapter(LoadingTest):
         super().setUp()
         self.old = self.copy_loader("old", has_layers=False)
 
+    def test_a_program_of_opencl_3_1_reaches_its_loaders_new_function(self):
+        new = "clGetKernelSuggestedLocalWorkSize"
+        self.write("new/loader.c", "int clEnqueueNDRangeKernel(void) { return 0; }\n"
+                                   f"int {new}(void* q, void* k, int dims) {{ return dims + 1; }}")
+        self.write("new/map", f"OPENCL_1.0 {{ clEnqueueNDRangeKernel; }}; OPENCL_3.1 {{ {new}; }};")
+        loader = self.build("new/libOpenCL.so.1", "-shared", "-fPIC", "new/loader.c",
+                            "-Wl,-soname,libOpenCL.so.1,--version-script=new/map")
+        self.write("app.c", f"int {new}(void*, void*, int, void*, void*, void*);\n"
+                            f"int main(void) {{ return {new}(0, 0, 30, 0, 0, 0); }}")
+        app = self.build("app", "app.c", loader, f"-Wl,-rpath,{self.dir}/new")
+        done = self.ndfit("run", "--", app, status=31, LD_DEBUG="libs")
+        self.assertRegex(done.stderr, "calling init: .*as-loader/libOpenCL")
+
     def test_a_loader_that_ignores_layers_is_adapted(self):
         self.env["LD_LIBRARY_PATH"] = str(self.old)
         self.assertFalse(self.report(*PRIME, flags=["--no-adapter"])["layer_loaded"])

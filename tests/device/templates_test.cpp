@@ -1,4 +1,6 @@
 // The sizes are small, because these also run under Oclgrind. Buffers have no slack.
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <CL/opencl.hpp>
 #include <algorithm>
 #include <numeric>
 #include <thread>
@@ -114,7 +116,7 @@ BOOST_AUTO_TEST_CASE(a_tiled_stencil_repeats_the_true_edges) {
   constexpr int kHeight = 31;
   const Floats image = ramp(std::size_t{kWidth} * kHeight);
   prepare("tiled_stencil", image.size(), image.size());
-  const Plan chosen = plan(session.queue(), kernel.get(), {kWidth, kHeight});
+  const Plan chosen = plan(session.queue(), kernel.get(), {kWidth, kHeight}, {}, /*halo=*/{1, 1});
   const std::size_t tile = (chosen.local[0] + 2) * (chosen.local[1] + 2);
   runtime::check(clSetKernelArg(kernel.get(), 2, tile * sizeof(float), nullptr));
   runtime::check(launch(session.queue(), kernel.get(), chosen));
@@ -129,6 +131,24 @@ BOOST_AUTO_TEST_CASE(a_tiled_stencil_repeats_the_true_edges) {
     const float sum = at(x, y) + at(x - 1, y) + at(x + 1, y) + at(x, y - 1) + at(x, y + 1);
     BOOST_TEST_REQUIRE(std::abs(values[i] - sum / 5) < 1e-3);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_tile_suits_its_halo_and_fits_local_memory) {
+  prepare("tiled_stencil", 1, 1);
+  const cl::CommandQueue queue(session.queue(), /*retainObject=*/true);
+  const cl::Kernel stencil(kernel.get(), /*retainObject=*/true);
+  const cl::NDRange image(1919, 1079);
+  const Extent compact = plan(queue, stencil, image).local;
+  BOOST_TEST(std::min(compact[0], compact[1]) >= 4U);
+  BOOST_TEST(plan(queue, stencil, image, {}, {16, 0}).local[0] >= 64U);
+  BOOST_TEST(plan(queue, stencil, image, {}, {0, 16}).local[1] >= 16U);
+
+  Options options;
+  options.local_mem_bytes_per_item =
+      cl::Device(session.device(), /*retainObject=*/true).getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() / 100;
+  const Extent fitted = plan(queue, stencil, image, options, {2, 2}).local;
+  BOOST_TEST((fitted[0] + 4) * (fitted[1] + 4) <= 100U);
+  BOOST_TEST(volume(fitted) >= 8U);
 }
 
 BOOST_AUTO_TEST_CASE(a_kernel_that_outlives_its_program_gets_each_new_range) {

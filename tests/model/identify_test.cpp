@@ -15,12 +15,21 @@ BOOST_AUTO_TEST_CASE(a_chip_gets_its_family_or_the_nearest_one) {
   };
   BOOST_TEST(identified({"NVIDIA CUDA", "H100", 0x10de, false, 90}) == "nvidia sm_90");
   BOOST_TEST(identified({"NVIDIA CUDA", "New", 0x10de, false, 130}) == "nvidia sm_120?");
-  BOOST_TEST(identified({"NVIDIA CUDA", "Old", 0x10de, false, 35}) == "nvidia sm_60?");
+  BOOST_TEST(identified({"NVIDIA CUDA", "Old", 0x10de, false, 30}) == "nvidia sm_35?");
   BOOST_TEST(identified({"AMD Accelerated", "gfx90a:xnack-", 0x1002}) == "amd cdna2");
   BOOST_TEST(identified({"AMD Accelerated", "gfx1201", 0x1002}) == "amd rdna4");
   BOOST_TEST(identified({"AMD Accelerated", "gfx1310", 0x1002}) == "amd rdna4?");
   BOOST_TEST(identified({"rusticl", "PowerVR", 0x1010}) == "mesa generic-gpu?");
   BOOST_TEST(identified({"Intel(R) OpenCL", "EPYC", 0x8086, true}) == "intel-cpu cpu");
+  BOOST_TEST(identified({"PowerVR Rogue", "PowerVR Rogue G6230"}) == "powervr generic-gpu?");
+  BOOST_TEST(identified({"Intel(R) OpenCL", "Intel(R) Many Integrated Core Acceleration Card",
+                         0x8086}) == "intel-cpu cpu?");
+  BOOST_TEST(identified({"Intel(R) FPGA Emulation Platform for OpenCL(TM)",
+                         "Intel(R) FPGA Emulation Device", 0x1172}) == "generic-cpu cpu?");
+  BOOST_TEST(identified({"Intel(R) FPGA SDK for OpenCL(TM)", "pac_a10 : Intel PAC Platform",
+                         0x1172}) == "generic-gpu generic-gpu?");
+  BOOST_TEST(identified({"Intel Gen OCL Driver", "Intel(R) HD Graphics 530", 0x8086}) ==
+             "generic-gpu gen9");
 }
 
 BOOST_AUTO_TEST_CASE(a_gpu_gets_its_lanes_and_its_units_however_the_driver_names_and_counts_them) {
@@ -46,7 +55,7 @@ BOOST_AUTO_TEST_CASE(a_gpu_gets_its_lanes_and_its_units_however_the_driver_names
       {{neo, "Intel(R) Data Center GPU Max 1100", kIntel}, 448, "intel-gpu xe-hpc 56x32"},
       {{"rusticl", "Mesa Intel(R) UHD Graphics 620 (KBL GT2)", kIntel}, 3, "mesa gen9 3x32"},
       {{"rusticl", "Mesa Intel(R) Graphics (LNL)", kIntel}, 8, "mesa xe2 8x32"},
-      {{"Apple", "AMD Radeon Pro 5500M Compute Engine"}, 24, "generic-gpu rdna1 12x32"},
+      {{"Apple", "AMD Radeon Pro 5500M Compute Engine"}, 24, "apple rdna1 12x32"},
       {{"Clover", "AMD Radeon RX 6600 (DIMGREY_CAVEFISH, DRM 3.42.0)"},
        28,
        "generic-gpu rdna2 14x32"},
@@ -62,13 +71,13 @@ BOOST_AUTO_TEST_CASE(a_gpu_gets_its_lanes_and_its_units_however_the_driver_names
        12,
        "mesa rdna3-small 6x32"},
       {{"rusticl", "AMD Radeon RX 580 (radeonsi, polaris10)", kAmd}, 36, "mesa gcn 36x64"},
-      {{"ARM Platform", "Mali-T860", 0x8602000}, 4, "generic-gpu midgard 4x1"},
-      {{"ARM Platform", "Mali-G71", 0x60a00002}, 8, "generic-gpu bifrost-g71 8x4"},
-      {{"ARM Platform", "Mali-G710 r0p0", 0xa8620000}, 7, "generic-gpu valhall-3 7x16"},
+      {{"ARM Platform", "Mali-T860", 0x8602000}, 4, "mali midgard 4x1"},
+      {{"ARM Platform", "Mali-G71", 0x60a00002}, 8, "mali bifrost-g71 8x4"},
+      {{"ARM Platform", "Mali-G710 r0p0", 0xa8620000}, 7, "mali valhall-3 7x16"},
       {{"rusticl", "Mali-G52 r1 (Panfrost)", 0}, 2, "mesa bifrost 2x8"},
-      {{"QUALCOMM Snapdragon(TM)", "QUALCOMM Adreno(TM)", 0x5143}, 3, "generic-gpu adreno 3x64"},
+      {{"QUALCOMM Snapdragon(TM)", "QUALCOMM Adreno(TM)", 0x5143}, 3, "adreno adreno 3x64"},
       {{"rusticl", "FD530", 0x5143}, 4, "mesa adreno? 4x64"},
-      {{"Apple", "Apple M3 Pro", 0x1027f00}, 14, "generic-gpu apple 14x32"},
+      {{"Apple", "Apple M3 Pro", 0x1027f00}, 14, "apple apple 14x32"},
       {{"OpenCL for the Raspberry Pi VideoCore IV GPU", "VideoCore IV GPU", 0xa5c},
        1,
        "vc4cl videocore-4 1x12"},
@@ -97,7 +106,8 @@ BOOST_AUTO_TEST_CASE(rusticl_is_told_apart_by_version_and_llvmpipe_has_the_lanes
   BOOST_TEST(identified("25.0.7-2", "llvmpipe (LLVM 19.1.7, 256 bits)", true) == "llvmpipe 8");
   BOOST_TEST(identified("26.2.6-1", "llvmpipe (LLVM 22.1.8, 128 bits)", true) == "llvmpipe-26 4");
   BOOST_TEST(identified("", "", true) == "llvmpipe 8");
-  BOOST_TEST(identified("26.0.0", "PowerVR", false) == "mesa-26 32");
+  BOOST_TEST(identified("26.1.8", "PowerVR", false) == "mesa 32");
+  BOOST_TEST(identified("27.0.0-devel", "PowerVR", false) == "mesa-26 32");
 }
 
 BOOST_AUTO_TEST_CASE(a_device_without_threads_may_count_on_little_stack) {

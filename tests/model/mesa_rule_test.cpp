@@ -29,4 +29,15 @@ BOOST_AUTO_TEST_CASE(each_mesa_rule_gives_what_a_kernel_saw_on_llvmpipe) {
   }
 }
 
+// Worked out from Mesa's source. With the slip, no large group fills whole sub-groups.
+BOOST_AUTO_TEST_CASE(from_mesa_26_3_every_dimension_helps_to_fill_a_sub_group) {
+  model::Device device = llvmpipe("llvmpipe-26");
+  const auto local_on = [&](const char* version) {
+    device.driver_version = version;
+    return local_of(planner::plain({device, kernel_that_is(Verdict::splittable), {1125, 24}}));
+  };
+  BOOST_TEST(local_on("26.2.6") == "1x8");
+  BOOST_TEST(local_on("26.3.0") == "125x8");
+}
+
 }  // namespace ndfit::test

@@ -19,7 +19,7 @@ with_pkg_config() {
   export PKG_CONFIG_PATH
   PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name ndfit.pc)")
   read -ra flags <<<"$(pkg-config --cflags --libs ndfit)"
-  "$compiler" "${@:4}" "$here/$file" -o program "${flags[@]}"
+  "$compiler" "${@:4}" "$here/$file" -o program "${flags[@]}" || return
   LD_LIBRARY_PATH=$(pkg-config --variable=libdir ndfit) ./program
 }
 
@@ -33,6 +33,12 @@ with_pkg_config "$work/moved" c++ user.cpp
 NDFIT_LOG=1 with_pkg_config "$work/moved" c++ unedited.cpp -include ndfit/override.h 2>log
 grep "^ndfit: by_khronos over 1194877: split" log
 grep "^ndfit: by_boost over 1194877: split" log
+if with_pkg_config "$work/moved" c++ unedited.cpp -DCL_HPP_TARGET_OPENCL_VERSION=120 \
+  -DCL_HPP_MINIMUM_OPENCL_VERSION=120 -include CL/opencl.hpp -include ndfit/override.h 2>log; then exit 1; fi
+grep "before opencl.hpp" log
+
+grep -q '^.SS ndfit advise' moved/share/man/man1/ndfit.1
+bash -c '. moved/share/bash-completion/completions/ndfit && complete -p ndfit'
 
 # The command finds the layer and guard.cl from wherever it is.
 cp moved/share/ndfit/templates/map_1d.cl .

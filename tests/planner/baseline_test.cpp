@@ -173,7 +173,8 @@ BOOST_AUTO_TEST_CASE(a_driver_with_an_unknown_rule_is_overruled_only_where_it_ha
   BOOST_TEST(planner::choose({phone, kernel, 1194877}).strategy == Strategy::pad);
 
   phone.non_uniform_groups = kernel.non_uniform_groups = true;
-  BOOST_TEST(is_kept(phone, kernel, 1194877));
+  BOOST_TEST(planner::choose({phone, kernel, 1194877}).strategy == Strategy::non_uniform);
+  BOOST_TEST(is_kept(phone, kernel, {2, 1021}));
 }
 
 BOOST_AUTO_TEST_CASE(on_an_unmeasured_gpu_only_idle_lanes_and_crossed_rows_count) {

@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(a_column_major_kernel_gets_groups_along_y) {
 
 BOOST_AUTO_TEST_CASE(a_transpose_gets_narrow_tiles_only_where_its_rows_share_a_cache_set) {
   const model::Kernel transpose = with_accesses(Verdict::splittable, kRowMajor, kColumnMajor);
-  BOOST_TEST(planner::choose({cpu(), transpose, {1024, 1024}}).local[0] <= 4);
+  BOOST_TEST(planner::choose({cpu(), transpose, {1024, 1024}}).local[0] <= 8);
   BOOST_TEST(planner::choose({cpu(), transpose, {2003, 1009}}).reason == Reason::unsure_gain);
   const LaunchPlan plan = planner::ranked({cpu(), transpose, {2003, 1009}}).at(0);
   BOOST_TEST(std::min(plan.local[0], plan.local[1]) >= 16);

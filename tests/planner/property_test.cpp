@@ -17,7 +17,7 @@ model::Device random_device(Random& random) {
                              ? cpu(random.pick({"pocl", "intel-cpu", "generic-cpu"}))
                              : gpu(random.pick({"sm_60", "sm_90", "terascale2", "rdna3", "xe-lp"}),
                                    random.pick({"nvidia", "amd", "intel-gpu", "mesa", "clvk",
-                                                "vc4cl", "generic-gpu"}));
+                                                "vc4cl", "mali", "mesa-26", "generic-gpu"}));
   device.compute_units = static_cast<unsigned>(random.of_bits(9));
   device.lanes = 1U << random.below(7);
   device.max_items_per_group = random.of_bits(14);

@@ -120,6 +120,10 @@ BOOST_AUTO_TEST_CASE(a_known_driver_lacks_the_macros_of_other_vendors) {
   BOOST_TEST((taken("defined(POCL_DEVICE_ADDRESS_BITS)", "", "nvidia") == Taken::never));
   BOOST_TEST((taken("defined(__NV_CL_C_VERSION)", "", "nvidia") == Taken::sometimes));
   BOOST_TEST((taken("defined(__NV_CL_C_VERSION)", "", "generic-gpu") == Taken::sometimes));
+  for (const char* rusticl : {"mesa", "mesa-26", "llvmpipe", "llvmpipe-26"}) {
+    BOOST_TEST((taken("defined(POCL_DEVICE_ADDRESS_BITS)", "", rusticl) == Taken::never));
+    BOOST_TEST((taken("defined(__AMDGCN__)", "", rusticl) == Taken::sometimes));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_drivers_header_may_override_an_option) {

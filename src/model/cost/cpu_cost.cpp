@@ -23,6 +23,9 @@ constexpr double kGatherNs = 0.5;
 constexpr double kJumpNs = 8;
 // Fetching a line again that was evicted before its next element was needed.
 constexpr double kEvictedNs = 2;
+// Even rows that all fall into one set have its ways. A transposed stencil with such rows took
+// about as long in groups 8 wide as 4 wide, and over twice as long in groups 16 wide.
+constexpr std::size_t kRowsThatAlwaysFit = 8;
 // A store costs this many loads, since its line is read first and written back later.
 constexpr double kStoreWeight = 2;
 constexpr double kFloatsPerLine = 16;
@@ -64,7 +67,8 @@ double access_ns(const Access& access, const Range& range, const Piece& piece, u
   if (access.strides[inner] == Stride::unit) ns = access.count * items * kStreamNs;
   if (access.strides[inner] == Stride::far) {
     ns = access.count * items * kGatherNs;
-    const bool overflows_cache = piece.local[inner] > rows_in_cache(range, touched.unit_dim);
+    const bool overflows_cache =
+        piece.local[inner] > std::max(rows_in_cache(range, touched.unit_dim), kRowsThatAlwaysFit);
     if (overflows_cache) ns += weight * items * spread * kEvictedNs;
   }
 

@@ -22,6 +22,16 @@ std::size_t groups_by_local_mem(const Device& device, std::size_t used_bytes) {
 
 }  // namespace
 
+const char* name(Limiter limiter) {
+  switch (limiter) {
+    case Limiter::wave_slots: break;
+    case Limiter::group_slots: return "group slots";
+    case Limiter::registers: return "registers";
+    case Limiter::local_memory: return "local memory";
+  }
+  return "wavefront slots";
+}
+
 Occupancy occupancy(const Device& device, const Kernel& kernel, std::size_t items_per_group) {
   const Family& family = *device.family;
   const std::size_t waves = ceil_div(items_per_group, device.lanes);

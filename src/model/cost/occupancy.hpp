@@ -6,6 +6,8 @@ namespace ndfit::model {
 
 enum class Limiter { wave_slots, group_slots, registers, local_memory };
 
+const char* name(Limiter limiter);
+
 /// How many groups one compute unit of a GPU holds at once.
 struct Occupancy {
   std::size_t waves_per_group = 0;

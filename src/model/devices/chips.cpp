@@ -139,7 +139,7 @@ Chip find_chip(std::string_view name, unsigned vendor_id) {
   for (const ChipMatch& match : kChips) {
     if (match.chip.vendor == vendor && has_any(words, match.words)) return match.chip;
   }
-  return {Vendor::other, "generic-gpu", kGuess};
+  return kUnknownChip;
 }
 
 }  // namespace ndfit::model

@@ -15,6 +15,8 @@ struct Chip {
   bool is_guess = false;  ///< The chip is not known, and this is the nearest family.
 };
 
+inline constexpr Chip kUnknownChip{Vendor::other, "generic-gpu", /*is_guess=*/true};
+
 /// `vendor_id` is CL_DEVICE_VENDOR_ID, or 0 if there is none.
 Chip find_chip(std::string_view name, unsigned vendor_id);
 

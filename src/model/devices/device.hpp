@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/divisors.hpp"
@@ -24,6 +25,9 @@ inline unsigned leading_number(std::string_view text) {
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
+
+/// A driver's major and minor number.
+using Version = std::pair<unsigned, unsigned>;
 
 /// The limits of one compute unit of a chip family. They are all zero for a CPU.
 struct Family {
@@ -119,7 +123,8 @@ struct DeviceFigures {
   std::size_t local_mem_bytes = 0;  ///< For one group.
   unsigned address_bits = 64;
   bool non_uniform_groups = false;
-  bool predates_offsets = false;  ///< It is of OpenCL 1.0.
+  bool arm_non_uniform_groups = false;  ///< It has cl_arm_non_uniform_work_group_size.
+  bool predates_offsets = false;        ///< It is of OpenCL 1.0.
   /// Of the threads that run groups on a CPU. This is Linux's usual limit.
   std::size_t stack_bytes = std::size_t{8} << 20;
 };
@@ -132,9 +137,13 @@ struct Device : DeviceFigures {
 
   bool honours_offsets() const { return driver->honours_offsets && !predates_offsets; }
   bool misjudges_guards() const {
-    return driver->misjudges_guards_from && major_version() >= *driver->misjudges_guards_from;
+    return driver->misjudges_guards_from && version().first >= *driver->misjudges_guards_from;
   }
-  unsigned major_version() const { return leading_number(driver_version); }
+  Version version() const {
+    const std::string_view text = driver_version;
+    const std::size_t dot = text.find('.');
+    return {leading_number(text), dot == text.npos ? 0 : leading_number(text.substr(dot + 1))};
+  }
   bool has_measured_costs() const { return driver->least_gain && !family_is_guess; }
   /// Whether ndfit may give up the driver's shape for one that is compiled already. That takes
   /// measured costs, to know that little is lost.
@@ -151,6 +160,12 @@ inline std::size_t device_group_limit(const Device& device, const Kernel& kernel
       is_set(kernel.required_local) && device.driver->runs_larger_required_groups;
   return is_lifted ? std::max(device.max_items_per_group, device.max_items_per_dim[0])
                    : device.max_items_per_group;
+}
+
+/// Whether the last group in each dimension may be short.
+inline bool allows_non_uniform_groups(const Device& device, const Kernel& kernel) {
+  return (device.non_uniform_groups && kernel.non_uniform_groups) ||
+         (device.arm_non_uniform_groups && kernel.arm_non_uniform_groups);
 }
 
 inline RangeDivisors divisors_of(const Range& range, const Device& device) {

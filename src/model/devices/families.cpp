@@ -45,6 +45,15 @@ constexpr Family nvidia(std::string_view id, Residency residency, std::size_t lo
   return family;
 }
 
+// CUDA 13 has dropped Kepler and Maxwell.
+constexpr Family early_nvidia(std::string_view id, Residency residency, std::size_t local_mem_kib,
+                              unsigned registers = 65536) {
+  Family family = nvidia(id, residency, local_mem_kib, /*ampere_or_later=*/false);
+  family.source = "NVIDIA's CUDA Occupancy Calculator";
+  family.registers_per_lane = registers / family.lanes / family.simds_per_unit;
+  return family;
+}
+
 constexpr Family amd(std::string_view id, std::string_view source, unsigned lanes, unsigned simds,
                      Residency residency, Registers registers, std::size_t local_mem_kib,
                      std::size_t local_mem_granule_bytes) {
@@ -123,6 +132,13 @@ constexpr bool kSinceAmpere = true;
 constexpr std::array kFamilies{
     Family{"cpu", "a core runs one group at a time", true},
     typical("generic-gpu", "typical figures, from no one chip", 32),
+
+    //            id       {waves, groups} KiB
+    early_nvidia("sm_35",  {64, 16},  48),
+    early_nvidia("sm_37",  {64, 16}, 112, /*registers=*/131072),
+    early_nvidia("sm_50",  {64, 32},  64),
+    early_nvidia("sm_52",  {64, 32},  96),
+    early_nvidia("sm_53",  {64, 32},  64),
 
     //      id       {waves, groups} KiB
     nvidia("sm_60",  {64, 32},  64, kBeforeAmpere, 2),

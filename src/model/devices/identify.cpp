@@ -15,29 +15,40 @@ struct DriverMatch {
   std::string_view platform;  // a part of its name
   bool is_cpu;
   std::string_view driver;
-  unsigned least_version = 0;
+  Version least_version{};
+  std::string_view device{};  // a part of its name
 };
 
 // The first match counts.
-constexpr std::array<DriverMatch, 14> kDriverMatches{{
+constexpr std::array<DriverMatch, 20> kDriverMatches{{
     {"Portable Computing Language", true, "pocl"},
+    {"FPGA", true, "generic-cpu"},
     {"Intel", true, "intel-cpu"},
     {"Oclgrind", true, "oclgrind"},
-    {"rusticl", true, "llvmpipe-26", 26},
+    {"rusticl", true, "llvmpipe-26", {26, 2}},
     {"rusticl", true, "llvmpipe"},
     {"", true, "generic-cpu"},
     {"NVIDIA", false, "nvidia"},
     {"AMD", false, "amd"},
-    {"Intel", false, "intel-gpu"},
-    {"rusticl", false, "mesa-26", 26},
+    {"Intel(R) OpenCL", false, "intel-gpu"},  // Beignet and the FPGA boards have other names.
+    {"rusticl", false, "mesa-26", {26, 2}},
     {"rusticl", false, "mesa"},
     {"clvk", false, "clvk"},
     {"VideoCore IV", false, "vc4cl"},
+    {"ARM Platform", false, "mali"},
+    {"QUALCOMM", false, "adreno"},
+    {"PowerVR", false, "powervr"},
+    {"Apple", false, "apple", {}, "Apple"},
+    {"Apple", false, "apple", {}, "Radeon"},
     {"", false, "generic-gpu"},
 }};
 
+// In any letter case, which the C library would take from the program's locale.
 bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  const auto is_same = [&](char a, char b) { return lower(a) == lower(b); };
+  return part.empty() ||
+         std::search(text.begin(), text.end(), part.begin(), part.end(), is_same) != text.end();
 }
 
 // llvmpipe reports a vector width of 1. Its name has the true one: "llvmpipe (LLVM 19, 256 bits)".
@@ -58,7 +69,7 @@ bool runs_on_the_callers_stack(const Device& device) {
 }
 
 void identify_nvidia(Device& device, unsigned capability) {
-  constexpr unsigned kOldest = 60;
+  constexpr unsigned kOldest = 35;
   constexpr unsigned kNewest = 999;
   unsigned nearest = std::clamp(capability, kOldest, kNewest);
   while ((device.family = find_family("sm_" + std::to_string(nearest))) == nullptr) --nearest;
@@ -90,7 +101,8 @@ unsigned reported_units_in_one(const Device& device, Vendor vendor) {
 }
 
 void identify_by_name(Device& device, const DeviceIdentity& plate) {
-  Chip chip = find_chip(plate.name, plate.vendor_id);
+  const bool is_fpga = contains(plate.platform, "FPGA");
+  Chip chip = is_fpga ? kUnknownChip : find_chip(plate.name, plate.vendor_id);
   const bool name_says_nothing = chip.is_guess && chip.family == "xe-lp";
   if (name_says_nothing && device.driver->id == "intel-gpu") chip = intel_chip_by_limits(device);
   device.family = find_family(chip.family);
@@ -102,18 +114,34 @@ void identify_by_name(Device& device, const DeviceIdentity& plate) {
       ceil_div(device.compute_units, reported_units_in_one(device, chip.vendor)));
 }
 
+// RDNA and Adreno have wavefronts of two widths, and a guessed family may have the wrong one. Other
+// drivers state a multiple that is not their width: Intel's is that of two fused threads.
+bool takes_stated_lanes(const Device& device, const DeviceIdentity& plate) {
+  constexpr unsigned kLeastLanes = 4;
+  constexpr unsigned kMostLanes = 128;
+  const std::string_view family = device.family->id;
+  const unsigned lanes = plate.preferred_multiple;
+  return (family.rfind("rdna", 0) == 0 || family == "adreno" || family == "generic-gpu") &&
+         lanes >= kLeastLanes && lanes <= kMostLanes && is_power_of_two(lanes);
+}
+
 }  // namespace
 
 void identify(Device& device, const DeviceIdentity& plate) {
   device.name = plate.name;
+  // Xeon Phi and the FPGA emulator call themselves accelerators, but run groups on x86 cores.
+  const bool is_disguised_cpu =
+      contains(plate.name, "Many Integrated Core") || contains(plate.name, "FPGA Emulation");
+  const bool is_cpu = plate.is_cpu || is_disguised_cpu;
   device.driver = find_driver(
       std::find_if(kDriverMatches.begin(), kDriverMatches.end(), [&](const DriverMatch& match) {
-        return match.is_cpu == plate.is_cpu && contains(plate.platform, match.platform) &&
-               device.major_version() >= match.least_version;
+        return match.is_cpu == is_cpu && contains(plate.platform, match.platform) &&
+               device.version() >= match.least_version && contains(plate.name, match.device);
       })->driver);
 
-  if (plate.is_cpu) {
+  if (is_cpu) {
     device.family = find_family("cpu");
+    device.family_is_guess = is_disguised_cpu;
     if (device.driver->masks_lanes) device.lanes = llvmpipe_lanes(plate.name);
     if (runs_on_the_callers_stack(device)) device.stack_bytes = kCallersFreeStackBytes;
     return;
@@ -123,7 +151,8 @@ void identify(Device& device, const DeviceIdentity& plate) {
   } else {
     identify_by_name(device, plate);
   }
-  device.lanes = device.family->lanes;
+  device.lanes =
+      takes_stated_lanes(device, plate) ? plate.preferred_multiple : device.family->lanes;
 }
 
 }  // namespace ndfit::model

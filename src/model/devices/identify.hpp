@@ -11,6 +11,7 @@ struct DeviceIdentity {
   unsigned vendor_id = 0;
   bool is_cpu = false;
   unsigned compute_capability = 0;  ///< NVIDIA's: 90 for sm_90.
+  unsigned preferred_multiple = 0;  ///< Of a group's size. Zero if the driver states none.
 };
 
 /// Sets the device's name, driver and family, and on a GPU its lanes. An unknown chip gets the

@@ -60,8 +60,11 @@ constexpr Driver honouring_offsets(Driver driver) {
 
 // clvk runs OpenCL on Vulkan, where the local size is a constant of a pipeline, so each shape is
 // compiled anew. The time for that was never measured, and PoCL's stands in.
+// It builds every program with clspv's -global-offset, and its recorded conformance runs pass both
+// tests of offsets.
 constexpr Driver clvk() {
   Driver driver = gpu("clvk", clvk_rule);
+  driver.honours_offsets = true;
   driver.compile_ms = 60;
   return driver;
 }
@@ -136,24 +139,36 @@ constexpr Driver oclgrind() {
   return driver;
 }
 
-// Nothing is known of such a driver.
+// Its rule for NULL is not known.
 constexpr Driver unknown(Driver driver) {
   driver.null_rule_is_known = false;
   return driver;
 }
+
+// Its vendor publishes neither the driver nor its rule for NULL.
+constexpr Driver closed_gpu(std::string_view id) { return unknown(gpu(id, greedy_rule)); }
 
 constexpr std::array kDrivers{
     nvidia(),
     amd(),
     // Intel's compute runtime patches offsets into a kernel's cross-thread data.
     honouring_offsets(gpu("intel-gpu", intel_gpu_rule)),
-    // Rusticl passes offsets as a hidden argument. Its rule for NULL changed in Mesa 26.
+    // Rusticl passes offsets as a hidden argument. Its rule for NULL changed in Mesa 26.2.
     honouring_offsets(gpu("mesa", mesa_rule)),
     honouring_offsets(gpu("mesa-26", mesa_26_rule)),
     clvk(),
+    // Its own table of conformance results has the test of offsets as failed.
     gpu("vc4cl", vc4cl_rule),
-    // Arm, Qualcomm and Apple publish neither their drivers nor their rules.
-    unknown(gpu("generic-gpu", greedy_rule)),
+    // OpenCL requires offsets since 1.1, and test_global_work_offsets.cpp of the conformance suite
+    // tries them in x, y and z. MACE knows these three vendors' GPUs by name, and slices its
+    // launches by offsets on all of them.
+    honouring_offsets(closed_gpu("mali")),
+    honouring_offsets(closed_gpu("adreno")),
+    honouring_offsets(closed_gpu("powervr")),
+    // Miners pass their nonce as the offset, and pools accept their results from an M1 (XMRig) and
+    // from a Mac's Radeon (DiabloMiner).
+    honouring_offsets(closed_gpu("apple")),
+    closed_gpu("generic-gpu"),
     pocl(),
     intel_cpu(),
     llvmpipe("llvmpipe", mesa_rule, /*gap_ns=*/400000),

@@ -1,6 +1,7 @@
 #include "model/drivers/null_rules.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace ndfit::model {
@@ -74,7 +75,7 @@ Extent amd_rule(const Device& device, const Kernel& kernel, const Range& range,
   const std::size_t limit = group_limit(device, kernel);
   Extent local = greedy_rule(device, kernel, range, divisors);
   const bool is_poor = volume(local) % device.lanes != 0 || local[0] < kFloatsPerCacheLine;
-  if (!is_poor || !device.non_uniform_groups || !kernel.non_uniform_groups) return local;
+  if (!is_poor || !allows_non_uniform_groups(device, kernel)) return local;
 
   const auto longest = static_cast<unsigned>(
       std::max_element(range.size.begin(), range.size.end()) - range.size.begin());
@@ -86,7 +87,7 @@ Extent amd_rule(const Device& device, const Kernel& kernel, const Range& range,
   return local;
 }
 
-// From suggest_local_size in Rusticl, up to Mesa 25. A group below one sub-group takes in a whole
+// From suggest_local_size in Rusticl, up to Mesa 26.1. A group below one sub-group takes in a whole
 // short dimension.
 Extent mesa_rule(const Device& device, const Kernel& kernel, const Range& range,
                  const RangeDivisors& /*divisors*/) {
@@ -104,26 +105,43 @@ Extent mesa_rule(const Device& device, const Kernel& kernel, const Range& range,
   return local;
 }
 
-// Fitted to Mesa 26.2. It looks for larger divisors than the powers of two, with x as near to whole
-// sub-groups as it can be. It keeps the powers of two if they fill the group, or if they fill whole
-// sub-groups and the larger divisors do not.
+// From suggest_local_size in Rusticl, since Mesa 26.2. It first takes the twos that make up one
+// sub-group, and then tries three ways to fill the rest of the group. The one that leaves the
+// fewest lanes idle wins, and then the largest.
 Extent mesa_26_rule(const Device& device, const Kernel& kernel, const Range& range,
-                    const RangeDivisors& divisors) {
+                    const RangeDivisors& /*divisors*/) {
+  const std::size_t lanes = floor_power_of_two(device.lanes);
   const std::size_t limit = group_limit(device, kernel);
-  const Extent powers = fill_with_powers_of_two(device, range, limit);
-  if (volume(powers) == limit) return powers;
-  if (volume(powers) < device.lanes) return greedy_rule(device, kernel, range, divisors);
+  if (limit < lanes) return fill_with_powers_of_two(device, range, limit);
 
-  const std::size_t grain = std::gcd<std::size_t>(range.size[0], device.lanes);
-  Extent local{1, 1, 1};
-  for (unsigned d = 0; d < 3; ++d) {
+  Extent base = fill_with_powers_of_two(device, range, lanes);
+  if (volume(base) < lanes) base = {1, 1, 1};
+  // By a slip, Mesa 26.2 looks for those twos in x alone.
+  if (device.version() < Version{26, 3}) base = {base[0], 1, 1};
+
+  using Factor = std::size_t (*)(std::size_t size, std::size_t room);
+  constexpr std::array<Factor, 3> kWays{
+      [](std::size_t size, std::size_t room) { return std::gcd(size, room); },
+      [](std::size_t size, std::size_t room) { return std::gcd(size, floor_power_of_two(room)); },
+      [](std::size_t size, std::size_t room) { return Divisors(size, room).largest(room); }};
+  const auto merit = [&](const Extent& local) {
+    const std::size_t items = volume(local);
+    return std::pair(static_cast<float>(items) / static_cast<float>(round_up(items, lanes)), items);
+  };
+  Extent best{1, 1, 1};
+  for (const Factor factor_of : kWays) {
+    Extent local = base;
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a group has an item
-    local[d] = divisors[d].largest(std::min(limit / volume(local), device.max_items_per_dim[d]));
-    while (d == 0 && local[0] > 1 && local[0] % grain != 0) {
-      local[0] = divisors[0].largest(local[0] - 1);
+    std::size_t room = limit / lanes * lanes / volume(base);
+    for (unsigned d = 0; d < 3; ++d) {
+      const std::size_t factor =
+          factor_of(range.size[d] / base[d], std::min(room, device.max_items_per_dim[d] / base[d]));
+      local[d] *= factor;
+      room /= factor;
     }
+    if (merit(local) >= merit(best)) best = local;
   }
-  return volume(local) % device.lanes == 0 ? local : powers;
+  return best;
 }
 
 // From select_work_group_size in clvk's device.cpp. It doubles x and y in turn, and never uses z.

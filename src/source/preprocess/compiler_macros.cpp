@@ -70,6 +70,11 @@ constexpr std::array<VendorMacros, 10> kVendors{{
     {"linux unix i386 WIN32 WIN64 WINNT", "pocl intel-cpu amd"},
 }};
 
+// Every driver of Rusticl has the one compiler, which translates to SPIR-V.
+bool is_among(std::string_view drivers, std::string_view driver) {
+  return lists(drivers, lists("mesa* llvmpipe*", driver) ? "mesa" : driver);
+}
+
 bool is_reserved(std::string_view name) {
   return name.size() > 1 && name[0] == '_' &&
          (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
@@ -92,14 +97,15 @@ bool is_only_a_fragment(std::string_view name) {
 }  // namespace
 
 bool may_be_pocl(std::string_view driver) {
-  return driver == "pocl" || !lists(kKnownDrivers, driver);
+  return driver == "pocl" || !is_among(kKnownDrivers, driver);
 }
 
 Predefined is_predefined(std::string_view name, std::string_view driver) {
   if (lists(kAlways, name)) return Predefined::always;
   if (lists(kOtherLanguages, name)) return Predefined::never;
   if (const VendorMacros* vendor = vendor_of(name)) {
-    const bool is_other_vendor = lists(kKnownDrivers, driver) && !lists(vendor->drivers, driver);
+    const bool is_other_vendor =
+        is_among(kKnownDrivers, driver) && !is_among(vendor->drivers, driver);
     return is_other_vendor ? Predefined::never : Predefined::maybe;
   }
   if (is_known_compiler_macro(name)) return Predefined::maybe;
@@ -107,7 +113,7 @@ Predefined is_predefined(std::string_view name, std::string_view driver) {
 }
 
 bool has_macro(std::string_view extension, std::string_view driver) {
-  return lists(kKnownDrivers, driver) && lists(kExtensionsWithMacros, extension);
+  return is_among(kKnownDrivers, driver) && lists(kExtensionsWithMacros, extension);
 }
 
 std::optional<int> usual_value(std::string_view name) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <sstream>
 
 namespace ndfit::source {
 namespace {
@@ -21,12 +22,13 @@ Constant exact_real(double value) {
   return Number{0, false, static_cast<float>(value)};
 }
 
+// std::from_chars reads no double in libc++ before 20, and strtod follows the program's locale.
 Constant real_of(std::string_view text) {
+  if (text.back() == 'f' || text.back() == 'F') text.remove_suffix(1);
+  std::istringstream digits{std::string(text)};
+  digits.imbue(std::locale::classic());
   double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const std::string_view suffix = text.substr(static_cast<std::size_t>(stop - text.data()));
-  const bool is_plain = suffix.empty() || suffix == "f" || suffix == "F";
-  return error == std::errc() && is_plain ? exact_real(value) : std::nullopt;
+  return digits >> value && digits.eof() ? exact_real(value) : std::nullopt;
 }
 
 template <typename Value>
