@@ -18,3 +18,13 @@ set_target_properties(ndfit_command PROPERTIES OUTPUT_NAME ndfit)
 target_link_libraries(ndfit_command PRIVATE ndfit_analyzer CLI11::CLI11)
 add_dependencies(ndfit_command ndfit_layer ndfit_adapter ndfit_audit)
 install(TARGETS ndfit_command)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT ndfit.1 ndfit.bash DEPENDS ndfit_command
+                     COMMAND ndfit_command --manual > ndfit.1
+                     COMMAND ndfit_command --completion > ndfit.bash)
+  add_custom_target(ndfit_manual ALL DEPENDS ndfit.1 ndfit.bash)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ndfit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ndfit.bash RENAME ndfit
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()

@@ -7,7 +7,10 @@
 
 #include "commands/commands.hpp"
 #include "host/session.hpp"
+#include "input/devices/target.hpp"
+#include "input/error.hpp"
 #include "input/files.hpp"
+#include "render/manual.hpp"
 #include "render/terminal.hpp"
 #include "text/strings.hpp"
 
@@ -16,10 +19,25 @@ namespace {
 
 constexpr const char* kSizeHelp = "Such as 1194877, 1,194,877, 1920x1080 or 2^20+1";
 
+const std::vector<std::string> kStoreActions{"list", "clear", "path"};
+
 // CLI::Range lets "nan" through.
 std::string check_budget(const std::string& text) {
   const double seconds = std::strtod(text.c_str(), nullptr);
   return seconds >= 0.01 && seconds <= 86400 ? "" : text + " is not from 0.01 to 86400 seconds";
+}
+
+// A script whose variable is unset must not lose a check or a file in silence.
+std::string check_not_empty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
+
+// The same script would have its next word taken for the options.
+std::string check_build_options(const std::string& value) {
+  const std::string text = trimmed(value);
+  return text.empty() || text[0] == '-' ? "" : "'" + text + "' is no build option";
+}
+
+CLI::Option* add_path(CLI::App& app, const char* name, std::string& path, const char* help) {
+  return app.add_option(name, path, help)->type_name("FILE")->check(check_not_empty);
 }
 
 // Each use of a repeatable option takes one value, so that a positional may follow it.
@@ -31,7 +49,10 @@ CLI::Option* add_repeatable(CLI::App& app, const char* names, std::vector<std::s
 void add_build_flags(CLI::App& app, BuildFlags& flags) {
   add_repeatable(app, "-I", flags.include_dirs, "DIR", "A folder of includes");
   add_repeatable(app, "-D", flags.defines, "NAME=VALUE", "A macro");
-  app.add_option("--options", flags.others, "Other build options, as in --options=-cl-std=CL2.0");
+  app.add_option("--options", flags.others, "Other build options, as in --options=-cl-std=CL2.0")
+      ->check(check_build_options);
+  add_repeatable(app, "--before", flags.files_before, "FILE",
+                 "A file that the program joins to the front of the source");
 }
 
 void add_kernel_choice(CLI::App& app, KernelChoice& kernel) {
@@ -50,7 +71,8 @@ void add_workload(CLI::App& app, Workload& workload) {
                  "A value, a buffer's length (N by default), an image's\nsize, or @FILE for data "
                  "from a raw or .npy file.\n"
                  "N is the number of work-items and X, Y, Z the extents.\n"
-                 "For local memory, L is the number of items in a group");
+                 "For local memory, L is the number of items in a group.\n"
+                 "A scalar parameter's name is its value");
   add_repeatable(app, "--type", workload.types, "NAME=TYPE",
                  "The elements of a void* or an image, as in src=uchar4");
   app.add_option("--ints-below", workload.integers_below,
@@ -99,7 +121,8 @@ void describe(CLI::App& app, AdviseCommand& command) {
   app.add_option("--runners-up", command.runners_up, "List this many next-best shapes")
       ->check(CLI::Range(0, 1000).description(""));
   app.add_option("--fail-below", command.fail_below,
-                 "Exit with 1 if the launch as written has less lane use\nor core utilization")
+                 "Exit with 1 if the launch as written has less lane use\nor core utilization, or "
+                 "a proven wrong order in memory")
       ->check(CLI::Range(0.0, 1.0).description(""))
       ->type_name("0..1");
   app.add_option("--warm-up-to", command.warm_up_to, "List the launches that warm up SIZE to this")
@@ -112,11 +135,17 @@ void describe(CLI::App& app, AdviseCommand& command) {
 }
 
 void describe(CLI::App& app, CheckCommand& command) {
-  app.add_option("FILE", command.paths, "OpenCL C, SPIR-V, or C or C++ with kernels in strings")
-      ->required();
+  app.add_option("FILE", command.paths,
+                 "OpenCL C, SPIR-V, C or C++ with kernels in strings,\nor a folder of them. The "
+                 "default, -, is stdin");
   add_build_flags(app, command.flags);
   app.add_flag("--werror", command.fails_on_warning, "Exit with 1 if there is a warning");
-  app.footer("Examples:\n  ndfit check blur.cl\n  ndfit check kernels/*.cl -I include -D TILE=16");
+  app.add_flag("--fail-on-unknown", command.fails_on_unknown,
+               "Exit with 1 if a verdict is unknown, or if a file\nseems to have a kernel that was "
+               "not read");
+  app.footer(R"(Examples:
+  ndfit check blur.cl --before common.cl
+  ndfit check kernels/ -I include -D TILE=16 --werror --fail-on-unknown)");
 }
 
 void describe(CLI::App& app, TwinCommand& command) {
@@ -138,8 +167,7 @@ void describe(CLI::App& app, TwinCommand& command) {
 
 void describe(CLI::App& app, DevicesCommand& command) {
   app.add_option("DEVICE,-d,--device", command.device, "Show or save only this one");
-  app.add_option("--save", command.save_path, "Write it to a file that --device reads")
-      ->type_name("FILE");
+  add_path(app, "--save", command.save_path, "Write it to a file that --device reads");
   app.footer(
       "Examples:\n  ndfit devices\n  ndfit devices h100\n  ndfit devices 0 --save mine.json");
 }
@@ -149,19 +177,13 @@ void describe(CLI::App& app, TemplateCommand& command) {
   app.footer("Examples:\n  ndfit template\n  ndfit template map_2d > map.cl");
 }
 
-// A script whose variable is unset must not lose a check in silence.
-std::string check_not_empty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
-
 void describe(CLI::App& app, RunCommand& command) {
   app.add_option("PROGRAM", "With its arguments, after --");
-  app.add_option("--report", command.report_path, "Write JSON if it ends in .json, and else HTML")
-      ->type_name("FILE");
-  app.add_option("--trace", command.trace_path, "Write a timeline for Perfetto or Chrome")
-      ->type_name("FILE");
-  app.add_option("--baseline", command.baseline_path,
-                 "Exit with 1 if a kernel is clearly slower\nthan in this saved report")
-      ->type_name("REPORT.json")
-      ->check(check_not_empty);
+  add_path(app, "--report", command.report_path, "Write JSON if it ends in .json, and else HTML");
+  add_path(app, "--trace", command.trace_path, "Write a timeline for Perfetto or Chrome");
+  add_path(app, "--baseline", command.baseline_path,
+           "Exit with 1 if a kernel is clearly slower\nthan in this saved report")
+      ->type_name("REPORT.json");
   auto* observe = app.add_flag("--observe", command.observes, "Change no launch; only report");
   app.add_flag("--time", command.times, "Turn on profiling in every queue, to time any GPU");
   auto* tune = app.add_flag(
@@ -188,9 +210,8 @@ void describe(CLI::App& app, RunCommand& command) {
   app.add_flag("--from-source", command.builds_from_source,
                "Make the program build its kernels again,\nso that its cached binaries are known "
                "from then on");
-  app.add_option(
-         "--export", command.export_folder,
-         "Write the kernels' sources and arguments there,\nand print commands that measure them")
+  add_path(app, "--export", command.export_folder,
+           "Write the kernels' sources and arguments there,\nand print commands that measure them")
       ->type_name("DIR");
   app.add_flag("--no-adapter", command.skips_adapter, "Do not adapt a loader that ignores layers");
   app.footer(R"(Examples:
@@ -220,10 +241,9 @@ void describe(CLI::App& app, SweepCommand& command) {
                  "Round sizes for each doubling of the items")
       ->capture_default_str()
       ->check(CLI::Range(1, 64).description(""));
-  app.add_option("--svg", command.svg_path, "Write the chart")->type_name("FILE");
-  app.add_option("--csv", command.csv_path, "Write the figures")->type_name("FILE");
-  app.add_option("--save", command.json_path, "Write the JSON, which 'ndfit predict' reads")
-      ->type_name("FILE");
+  add_path(app, "--svg", command.svg_path, "Write the chart");
+  add_path(app, "--csv", command.csv_path, "Write the figures");
+  add_path(app, "--save", command.json_path, "Write the JSON, which 'ndfit predict' reads");
   app.footer(R"(Examples:
   ndfit sweep saxpy.cl 2^10 2^24 --arg a=2 --svg saxpy.svg
   ndfit sweep blur.cl 64x64 2048x2048 --arg width=X --save cpu.json)");
@@ -256,7 +276,7 @@ void describe(CLI::App& app, TuneCommand& command) {
 
 void describe(CLI::App& app, StoreCommand& command) {
   app.add_option("ACTION", command.action, "The default is list")
-      ->transform(CLI::IsMember({"list", "clear", "path"}, CLI::ignore_case));
+      ->transform(CLI::IsMember(kStoreActions, CLI::ignore_case));
   app.footer(R"-(Examples:
   ndfit store
   ndfit store clear
@@ -277,6 +297,60 @@ int own_argument_count(int argc, char** argv) {
   return std::min(i, argc);
 }
 
+// CLI11 wants them last first, and would take the word after "--options=" for its value.
+std::vector<std::string> words_for_parser(int count, char** argv) {
+  std::vector<std::string> words;
+  for (int i = count - 1; i > 0; --i) {
+    const std::string word = argv[i];
+    const bool has_empty_value = word.rfind("--", 0) == 0 && word.find('=') == word.size() - 1;
+    if (has_empty_value) words.emplace_back();
+    words.push_back(has_empty_value ? word.substr(0, word.size() - 1) : word);
+  }
+  return words;
+}
+
+std::vector<std::string> choices_for(const std::string& command, const CLI::Option& option) {
+  std::vector<std::string> choices;
+  if (option.check_lname("device") && (command == "advise" || command == "devices")) {
+    for (const Target& target : builtin_targets()) choices.push_back(target.id);
+  } else if (option.check_lname("form")) {
+    for (const TwinForm form : kTwinForms) choices.emplace_back(name(form));
+  } else if (option.check_name("ACTION")) {
+    choices = kStoreActions;
+  }
+  return choices;
+}
+
+CommandSyntax syntax_of(const CLI::App& app) {
+  CommandSyntax syntax{app.get_name(), app.get_description(), trimmed(app.get_footer())};
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string names = option->get_name(/*positional=*/true, /*all_options=*/true);
+    const bool takes_value = option->get_expected_min() > 0;
+    syntax.options.push_back({split(names, ','), takes_value ? option->get_type_name() : "",
+                              option->get_description(), choices_for(syntax.name, *option)});
+  }
+  for (const CLI::App* subcommand : app.get_subcommands({})) {
+    syntax.subcommands.push_back(syntax_of(*subcommand));
+  }
+  return syntax;
+}
+
+// A mistyped word is the likeliest cause of whatever else the parser found wrong.
+void refuse_mistyped_word(const CLI::App& app) {
+  const bool has_command = !app.get_subcommands().empty();
+  const CommandSyntax syntax = syntax_of(has_command ? *app.get_subcommands().front() : app);
+  const std::string help = has_command ? "ndfit " + syntax.name + " --help" : "ndfit --help";
+  for (const std::string& word : app.remaining(/*recurse=*/true)) {
+    const bool is_flag = word.rfind('-', 0) == 0;
+    if (word == "--" || (has_command && !is_flag)) continue;
+    const std::string typed = word.substr(0, word.find('='));
+    const auto meant = mistyped_word(typed, is_flag ? syntax.flags() : syntax.subcommand_names());
+    refuse(
+        "there is no {} '{}'; {}", is_flag ? "option" : "command", typed,
+        meant && meant != typed ? "did you mean '" + *meant + "'?" : "'" + help + "' lists them");
+  }
+}
+
 int run(int argc, char** argv) {
   const int own_count = own_argument_count(argc, argv);
   const bool has_dashes = own_count < argc && std::string_view(argv[own_count]) == "--";
@@ -285,6 +359,9 @@ int run(int argc, char** argv) {
 
   CLI::App app("Explains, fixes and measures the shapes of OpenCL launches.", "ndfit");
   app.set_version_flag("--version", "ndfit " NDFIT_VERSION);
+  const auto* manual = app.add_flag("--manual", "Print the manual page, in roff");
+  const auto* completion =
+      app.add_flag("--completion", "Print the script that completes commands in bash");
   app.footer("Start with:\n  ndfit advise 1194877\n  ndfit run -- ./app");
   app.get_formatter()->column_width(30);
   app.require_subcommand(0, 1);
@@ -310,14 +387,21 @@ int run(int argc, char** argv) {
   add("store", StoreCommand(), "List the tuned results, or clear all that ndfit has stored");
 
   try {
-    app.parse(own_count, argv);
+    app.parse(words_for_parser(own_count, argv));
   } catch (const CLI::Success& request) {
     std::ostringstream text;  // CLI11 would not notice a failed write.
     app.exit(request, text);
     fmt::print("{}", text.str());
     return kSuccess;
+  } catch (const CLI::ParseError&) {
+    refuse_mistyped_word(app);
+    throw;
   }
   if (!app.get_subcommands().empty()) return status;
+  if (*manual || *completion) {
+    fmt::print("{}", *manual ? manual_page(syntax_of(app)) : completion_script(syntax_of(app)));
+    return kSuccess;
+  }
   fmt::print(stderr, "{}", app.help());
   return kBadInput;
 }

@@ -4,6 +4,7 @@
 
 #include "input/error.hpp"
 #include "model/cost/cost.hpp"
+#include "planner/cliffs.hpp"
 #include "planner/planner.hpp"
 #include "planner/warm_up.hpp"
 
@@ -76,7 +77,44 @@ std::vector<Range> find_good_sizes(const model::Device& device, const model::Ker
   return sizes;
 }
 
+// Doubles the given size, or else halves it, one dimension at a time. The first of the fullest
+// wins.
+std::optional<Shape> find_fuller(const planner::Request& given, double occupancy) {
+  std::optional<Shape> fullest;
+  for (const bool is_up : {true, false}) {
+    for (unsigned d = 0; d < given.range.dims; ++d) {
+      planner::Request other = given;
+      std::size_t& extent = other.options.local[d];
+      while (is_up ? extent < given.device.max_items_per_group : extent % 2 == 0) {
+        extent = is_up ? extent * 2 : extent / 2;
+        if (find_problem(other)) continue;
+        Shape shape = shape_of(given.device, given.kernel, planner::plain(other));
+        if (shape.figures.occupancy <= occupancy || shape.figures.lane_use < kNoteworthyShare)
+          continue;
+        occupancy = shape.figures.occupancy.value();
+        fullest = std::move(shape);
+      }
+    }
+  }
+  return fullest;
+}
+
 }  // namespace
+
+bool Advice::has_wrong_order() const {
+  const auto is_wrong = [&](const LaunchPlan& plan) {
+    return planner::Cliffs(target.facts, kernel.facts, plan).has_wrong_order();
+  };
+  if (!is_wrong(as_written().plan)) return false;
+  // A transpose crosses rows whichever way it is walked.
+  for (unsigned d = 0; d < range.dims; ++d) {
+    LaunchPlan along = as_written().plan;
+    along.local = {1, 1, 1};
+    along.local[d] = target.facts.lanes;
+    if (range.size[d] > 1 && !is_wrong(along)) return true;
+  }
+  return false;
+}
 
 Advice::Advice(const Target& on, const AdvisedKernel& advised, const AdviceOptions& options)
     : target(on), kernel(advised), range(options.range), given_local(options.local) {
@@ -116,6 +154,8 @@ Advice::Advice(const Target& on, const AdvisedKernel& advised, const AdviceOptio
   if (!is_set(given_local) && !problem) problem = find_problem(request);
   if (is_set(given_local) && (!problem || problem->padding_mends_it)) {
     given = shape(problem ? rounded_up(fixed) : planner::plain(fixed));
+    const double occupancy = given->figures.occupancy.value_or(1);
+    if (!problem && occupancy < kNoteworthyShare) fuller = find_fuller(fixed, occupancy);
   }
 
   const std::vector<LaunchPlan> candidates = planner::ranked(request);

@@ -65,6 +65,7 @@ AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
     facts.required_local = scan->required_local;
     facts.local_mem_bytes = scan->local_mem_bytes;
     facts.non_uniform_groups = file->scan(kernel_name).non_uniform_groups;
+    facts.arm_non_uniform_groups = file->scan(kernel_name).arm_non_uniform_groups;
   }
   if (!is_set(facts.required_local)) facts.max_items_per_group = device.driver->max_kernel_items;
 
@@ -117,14 +118,18 @@ AdvisedKernel AdvisedKernel::at(const Range& range,
 
   const source::MemoryOrder& order = *scan->memory_order;
   std::vector<std::string> names;
-  names.reserve(order.parameters.size());
-  for (const auto& parameter : order.parameters) names.push_back(parameter.name);
+  std::vector<Parameter> integers;
+  for (const auto& parameter : order.parameters) {
+    names.push_back(parameter.name);
+    if (!parameter.integer_type.empty()) integers.push_back(parameter_like(parameter));
+  }
   refuse_unknown_names(given, names);
+  const Variables variables = variables_of(range, integers, given);
   std::vector<std::string> values(std::min(names.size(), order.deciding.size()));
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string& text = given[names[i]];
     if (!order.deciding[i] || text.empty()) continue;
-    const Bytes bytes = make_value(parameter_like(order.parameters[i]), text, variables_of(range));
+    const Bytes bytes = make_value(parameter_like(order.parameters[i]), text, variables);
     values[i].assign(bytes.begin(), bytes.end());
   }
   const auto [work, missing] = order.with(values);

@@ -13,9 +13,6 @@
 namespace ndfit::analyzer {
 namespace {
 
-// Lanes or cores are worth a remark below this share.
-constexpr double kNoteworthyShare = 0.8;
-
 double busy_share(const model::Figures& figures) {
   return std::min(figures.lane_use, figures.core_utilization);
 }
@@ -56,10 +53,10 @@ std::string cause(const Advice& advice) {
   }
   clauses.erase(std::unique(clauses.begin(), clauses.end()), clauses.end());
   if (clauses.empty()) return "The driver is likely to pick groups of " + local;
+  const bool must_divide = !model::allows_non_uniform_groups(device, advice.kernel.facts);
   return fmt::format(
-      "{}, so the driver, whose local size must divide the range, is likely to pick "
-      "groups of {}",
-      fmt::join(clauses, " and "), local);
+      "{}, so the driver, {}, is likely to pick groups of {}", fmt::join(clauses, " and "),
+      must_divide ? "whose local size must divide the range" : "if it looks for a divisor", local);
 }
 
 std::string losses(const model::Device& device, const model::Figures& figures) {
@@ -160,14 +157,43 @@ bool keeps_given(const Advice& advice) {
   if (!advice.given) return false;
   const model::Safety& safety = advice.kernel.facts.safety;
   if (advice.problem && safety.verdict != Verdict::guarded) return false;
-  return safety.sees_groups || busy_share(advice.given->figures) >= kNoteworthyShare;
+  return safety.sees_groups ||
+         (busy_share(advice.given->figures) >= kNoteworthyShare && !advice.has_wrong_order());
 }
 
+std::string low_occupancy(const Advice& advice) {
+  const model::Figures& figures = advice.given->figures;
+  if (figures.occupancy.value_or(1) >= kNoteworthyShare) return "";
+  std::string text = fmt::format(" Its occupancy is {}, limited by {}.", percent(figures.occupancy),
+                                 name(figures.limiter.value()));
+  if (!advice.fuller) return text;
+  return text +
+         fmt::format(" A local size of {} raises that to {}{}.",
+                     to_text(advice.fuller->plan.local, advice.range.dims),
+                     percent(advice.fuller->figures.occupancy),
+                     advice.kernel.facts.safety.sees_groups ? ", if the kernel allows it" : "");
+}
+
+// A local size that would be refused has its own message, and earns no praise.
 std::string given_text(const Advice& advice) {
-  const std::string lost = losses(advice.target.facts, advice.given->figures);
+  if (!is_set(advice.given_local)) return "";
+  if (!advice.given || (advice.problem && advice.kernel.facts.safety.verdict != Verdict::guarded)) {
+    return "With NULL: ";
+  }
+  std::string faults = losses(advice.target.facts, advice.given->figures);
+  if (advice.has_wrong_order()) faults += " Neighbours in a group lie a row apart in memory.";
+  const char* judgement = faults.empty() ? "leaves wavefront slots empty." : "is wasteful.";
+  faults += low_occupancy(advice);
   return fmt::format("ndfit keeps a local size that you give. {} {}{} With NULL: ",
                      to_text(advice.given_local, advice.range.dims),
-                     lost.empty() ? "keeps lanes and cores busy." : "is wasteful.", lost);
+                     faults.empty() ? "keeps lanes and cores busy." : judgement, faults);
+}
+
+// A legal size that starves the lanes would only trade an error for a cliff.
+bool is_worth_offering(const Extent& legal_local, const Advice& advice) {
+  const std::size_t wanted =
+      std::min<std::size_t>(advice.target.facts.lanes, volume(advice.given_local));
+  return !advice.problem->padding_mends_it || 2 * volume(legal_local) >= wanted;
 }
 
 std::string array_text(const Extent& extent, unsigned dims) {
@@ -177,7 +203,7 @@ std::string array_text(const Extent& extent, unsigned dims) {
 }  // namespace
 
 std::string diagnose(const Advice& advice) {
-  return (advice.given ? given_text(advice) : "") + cause(advice) + '.' +
+  return given_text(advice) + cause(advice) + '.' +
          losses(advice.target.facts, advice.driver.figures) + ' ' + remedy(advice) +
          next_step(advice) +
          (advice.twin ? " After one run with 'ndfit run --tune', a twin can pad it with no edit."
@@ -261,13 +287,15 @@ std::string describe(const Problem& problem, const Advice& advice) {
   if (problem.only_needs_passing) {
     text += fmt::format(" Pass {} as the local size, or let 'ndfit run --override-local' do that.",
                         to_text(problem.legal_local.value(), advice.range.dims));
-  } else if (problem.legal_local) {
+  } else if (problem.legal_local && is_worth_offering(*problem.legal_local, advice)) {
     text += fmt::format(" {} is legal.", to_text(*problem.legal_local, advice.range.dims));
   }
   if (problem.padding_mends_it) {
-    text += advice.kernel.facts.safety.verdict == Verdict::guarded
-                ? " This kernel has the guard, so ndfit pads the range to fit."
-                : " Padding the range would mend that, but needs a guard in the kernel.";
+    const bool has_guard = advice.kernel.facts.safety.verdict == Verdict::guarded;
+    text += has_guard ? " This kernel has the guard, so" : " With the guard in the kernel,";
+    text += advice.given ? fmt::format(" ndfit pads the range to {}.",
+                                       size_text(advice.given->plan.global, advice.range.dims))
+                         : " ndfit pads the range to fit.";
   }
   return text;
 }
@@ -279,7 +307,8 @@ std::vector<std::string> host_code(const Advice& advice) {
     local = advice.problem->legal_local;
     if (!local) return {};
   } else if (keeps_given(advice)) {
-    local = advice.given->plan.local;
+    const bool may_change = advice.fuller && !advice.kernel.facts.safety.sees_groups;
+    local = (may_change ? advice.fuller : advice.given)->plan.local;
   } else if (is_set(advice.kernel.facts.required_local)) {
     local = advice.driver.plan.local;
   }

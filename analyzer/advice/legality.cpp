@@ -80,8 +80,8 @@ std::optional<Problem> first_problem(const planner::Request& request, bool was_r
     return problem(kResourcesError, "needs more registers than a compute unit has");
   }
   const bool is_too_large = items > kernel.max_items_per_group;
-  const bool fits_the_range = divides(local, request.range.size) ||
-                              (device.non_uniform_groups && kernel.non_uniform_groups);
+  const bool fits_the_range =
+      divides(local, request.range.size) || model::allows_non_uniform_groups(device, kernel);
   if (is_too_large && (model::has_firm_limit(device, kernel) || (was_refused && fits_the_range))) {
     return exceeds("kernel", kernel.max_items_per_group);
   }

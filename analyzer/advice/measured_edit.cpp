@@ -9,12 +9,11 @@ namespace {
 
 std::string form_text(const planner::Choice& choice, const Range& range) {
   const TwinForm form = choice.twin_form;
-  return fmt::format(
-      "run {} work-items in each thread{} (see 'ndfit twin FILE --form {} --dims {}{}')",
-      has_one_thread_per_group(form) ? to_text(choice.local, range.dims)
-                                     : std::to_string(items_per_thread(form)),
-      is_in_step(form) ? ", in step" : "", name(form), range.dims,
-      choice.assumptions.restricted != 0 ? " --restrict" : "");
+  return fmt::format("{} work-items in each thread{} (see 'ndfit twin FILE --form {} --dims {}{}')",
+                     has_one_thread_per_group(form) ? to_text(choice.local, range.dims)
+                                                    : std::to_string(items_per_thread(form)),
+                     is_in_step(form) ? ", in step" : "", name(form), range.dims,
+                     choice.assumptions.restricted != 0 ? " --restrict" : "");
 }
 
 }  // namespace
@@ -25,8 +24,10 @@ std::string describe(const ledger::MeasuredEdit& edit, const Range& range) {
   if (is_looping(form)) parts.push_back(form_text(edit.choice, range));
   if (is_set(local) && !has_one_thread_per_group(form)) {
     const bool needs_guard = !is_looping(form) && !divides(local, range.size);
-    parts.push_back("local size " + to_text(local, range.dims) +
-                    (needs_guard ? " on a padded range, with a guard" : ""));
+    // With no twin, what was timed may be a split.
+    const char* rest = form == TwinForm::none ? ", with the rest in a further launch or padded"
+                                              : " on a padded range, with a guard";
+    parts.push_back("local size " + to_text(local, range.dims) + (needs_guard ? rest : ""));
   }
   if (assumed.restricted != 0) {
     parts.push_back("`restrict` on " + listed(split(edit.restricted.get(), ',')));

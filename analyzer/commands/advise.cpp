@@ -17,8 +17,7 @@ AdviceOptions options_for(const std::string& size, const AdviseCommand& command)
   return options;
 }
 
-// Says why the launch as written fails the check, if it does. That launch has the given local size,
-// or else the driver's.
+// Says why the launch as written fails the check, if it does.
 std::optional<std::string> failure(const Advice& advice, std::optional<double> least_share) {
   const bool is_padded = advice.kernel.facts.safety.verdict == Verdict::guarded;
   if (const auto& problem = advice.problem; problem && !problem->only_needs_passing) {
@@ -26,13 +25,18 @@ std::optional<std::string> failure(const Advice& advice, std::optional<double> l
       return "the local size " + problem->limit;
     }
   }
-  const model::Figures& figures = (advice.given ? *advice.given : advice.driver).figures;
+  const model::Figures& figures = advice.as_written().figures;
   for (const auto& [what, share] : {std::pair("lane use", figures.lane_use),
                                     std::pair("core utilization", figures.core_utilization)}) {
     if (least_share && !(share >= *least_share)) {
       return fmt::format("{} on {}: predicted {} of {} is below {}", size_text(advice.range),
                          advice.target.facts.name, what, percent(share), percent(least_share));
     }
+  }
+  if (least_share > 0 && advice.has_wrong_order()) {
+    return fmt::format("{} on {}: in groups of {}, neighbours lie a row apart in memory",
+                       size_text(advice.range), advice.target.facts.name,
+                       to_text(advice.as_written().plan.local, advice.range.dims));
   }
   return std::nullopt;
 }

@@ -34,6 +34,7 @@ struct CheckCommand : Command {
   std::vector<std::string> paths;
   BuildFlags flags;
   bool fails_on_warning = false;
+  bool fails_on_unknown = false;
 };
 
 struct TwinCommand : Command {

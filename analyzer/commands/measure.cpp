@@ -12,12 +12,17 @@ int MeasureCommand::run() const {
   // A compiler's cache would hide what a first launch costs.
   setenv("POCL_KERNEL_CACHE", "0", 0);
   setenv("CUDA_CACHE_DISABLE", "1", 0);
+  std::optional<Progress> progress(std::in_place);
+  progress->show(0, "building");
   Workbench bench(workload);
+  progress->show(1.0 / 3, "timing the launches");
   const Measurement measurement = measure(bench, range, Depth::thorough);
   std::optional<Peak> peak;
   if (!workload.flops.empty() || !workload.bytes.empty()) {
+    progress->show(2.0 / 3, "measuring the device's peaks");
     peak = measure_peak(bench, measurement.buffer_bytes);
   }
+  progress.reset();
 
   if (json) {
     Json all{{"basis", "measured"},

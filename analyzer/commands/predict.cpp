@@ -16,7 +16,7 @@ struct SavedSweep {
     }
     if (!std::isfinite(predict_ms(model(), 1))) refuse("{} has no measured times", path);
   } catch (const Json::exception& error) {
-    refuse("{} is damaged: {}", path, error.what());
+    refuse("{} is damaged: {}", path, store::cause_of(error));
   }
 
   TimeModel model() const { return {samples.data(), samples.size()}; }

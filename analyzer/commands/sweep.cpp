@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "commands/commands.hpp"
 #include "input/error.hpp"
@@ -9,11 +8,6 @@
 
 namespace ndfit::analyzer {
 namespace {
-
-// It replaces the one before, and is shown only on a terminal.
-void show_progress(const std::string& line) {
-  if (isatty(STDERR_FILENO) != 0) std::fprintf(stderr, "\r\033[K%s", line.c_str());
-}
 
 // A size that fails ends the sweep, but what was measured before it is kept.
 Sweep run_sweep(const SweepCommand& command, const Range& from, const Range& to,
@@ -28,11 +22,11 @@ Sweep run_sweep(const SweepCommand& command, const Range& from, const Range& to,
   const auto sizes = sweep_sizes(from, to, command.steps_per_doubling, multiple);
   Sweep sweep{
       bench.kernel().name, bench.target().facts.name, {}, bench.caveats(), bench.has_false_timer()};
+  const Progress progress;
   for (const SweepSize& size : sizes) {
     const std::size_t done = sweep.points.size();
     const double share = static_cast<double>(done) / static_cast<double>(sizes.size());
-    show_progress(
-        fmt::format("{} {}/{}  {}", bar(share, 40), done, sizes.size(), size_text(size.range)));
+    progress.show(share, fmt::format("{}/{}  {}", done, sizes.size(), size_text(size.range)));
     try {
       sweep.points.push_back({size, measure(bench, size.range, Depth::quick)});
     } catch (const std::exception& error) {
@@ -40,7 +34,6 @@ Sweep run_sweep(const SweepCommand& command, const Range& from, const Range& to,
       break;
     }
   }
-  show_progress("");
   if (sweep.points.empty()) refuse("{}", failure);
   return sweep;
 }

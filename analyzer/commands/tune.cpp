@@ -5,19 +5,24 @@
 #include "measuring/watchdog.hpp"
 #include "measuring/workbench.hpp"
 #include "planner/planner.hpp"
+#include "render/figures.hpp"
 #include "render/measurement.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings.hpp"
+#include "system/clock.hpp"
 #include "twin/plans.hpp"
 
 namespace ndfit::analyzer {
 namespace {
 
-// Made-up data may make a kernel hang in any shape.
+// Made-up data may make a kernel hang in any shape. This also shows how much of the budget is
+// spent.
 class WatchedRunner final : public tuning::Runner {
  public:
-  WatchedRunner(tuning::Runner& runner, unsigned timeout_s)
-      : runner_(runner), timeout_s_(timeout_s) {}
+  WatchedRunner(tuning::Runner& runner, const TuneCommand& command)
+      : runner_(runner),
+        timeout_s_(command.workload.timeout_s),
+        budget_ms_(1e3 * command.budget_s) {}
 
   double as_written_ms() override { return runner_.as_written_ms(); }
   bool repeats_itself() override { return runner_.repeats_itself(); }
@@ -29,6 +34,7 @@ class WatchedRunner final : public tuning::Runner {
     return runner_.rounds_differently(plan);
   }
   std::optional<double> run_ms(const LaunchPlan& plan) override {
+    progress_.show(system::ms_since(start_) / budget_ms_, "trying " + plan_text(plan));
     const Watchdog watchdog(timeout_s_);
     return runner_.run_ms(plan);
   }
@@ -36,6 +42,9 @@ class WatchedRunner final : public tuning::Runner {
  private:
   tuning::Runner& runner_;
   unsigned timeout_s_;
+  double budget_ms_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Progress progress_;
 };
 
 planner::Request tunable_request(const Workbench& bench, const Range& range) {
@@ -68,7 +77,7 @@ Tuned tune(Workbench& bench, const Range& range, const TuneCommand& command) {
 
   const runtime::ArgumentList list = arguments.list(volume(as_written.local));
   const auto rehearsal = bench.rehearsal(list, request);
-  WatchedRunner runner(*rehearsal, command.workload.timeout_s);
+  WatchedRunner runner(*rehearsal, command);
   // The program's own integers may well differ from these, so none becomes a constant.
   const Assumptions assumable =
       runtime::assumptions_for(kernel.facts.safety, kernel.accesses, list, range)

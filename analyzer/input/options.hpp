@@ -12,6 +12,7 @@ struct BuildFlags {
   std::vector<std::string> include_dirs;
   std::vector<std::string> defines;
   std::string others;
+  std::vector<std::string> files_before{};
 };
 
 struct KernelChoice {

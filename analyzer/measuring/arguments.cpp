@@ -98,12 +98,19 @@ std::string option_needed_for(const Parameter& parameter) {
 
 }  // namespace
 
-Variables variables_of(const Range& range) {
+Variables variables_of(const Range& range, const std::vector<Parameter>& parameters,
+                       Assignments given) {
   const auto extent = [&](unsigned d) { return static_cast<double>(range.size[d]); };
-  return {{"N", extent(0) * extent(1) * extent(2)},
-          {"X", extent(0)},
-          {"Y", extent(1)},
-          {"Z", extent(2)}};
+  Variables variables;
+  variables.of_range = {{"N", extent(0) * extent(1) * extent(2)},
+                        {"X", extent(0)},
+                        {"Y", extent(1)},
+                        {"Z", extent(2)}};
+  for (const Parameter& parameter : parameters) {
+    if (parameter.space == Space::value)
+      variables.parameters[parameter.name] = given[parameter.name];
+  }
+  return variables;
 }
 
 std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parameters,
@@ -136,8 +143,9 @@ std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parame
 
 Arguments::Arguments(const host::Session& session, const std::vector<Parameter>& parameters,
                      const Workload& workload, const Range& range)
-    : session_(session), variables_(variables_of(range)) {
+    : session_(session) {
   auto given = assignments(workload.arguments, "--arg");
+  variables_ = variables_of(range, parameters, given);
   std::vector<std::string> names;
   names.reserve(parameters.size());
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
@@ -156,8 +164,10 @@ Arguments::Arguments(const host::Session& session, const std::vector<Parameter>&
     }
   }
   if (!missing.empty()) {
-    refuse("the kernel needs {} (an expression may use N, X, Y and Z, and a local length L)",
-           fmt::join(missing, " "));
+    refuse(
+        "the kernel needs {} (an expression may use N, X, Y, Z and other parameters, and a local "
+        "length L)",
+        fmt::join(missing, " "));
   }
 
   std::size_t shortest_length = kNoLimit;
@@ -210,8 +220,8 @@ void Arguments::check_size(const Parameter& parameter, double elements) const {
 
 std::size_t Arguments::length_of(const Argument& argument, const Variables& variables) const {
   const Parameter& parameter = argument.parameter;
-  const double length = std::ceil(
-      evaluate("--arg " + parameter.name, argument.text.empty() ? "N" : argument.text, variables));
+  const double length = std::ceil(evaluate(
+      "--arg " + parameter.name, argument.text.empty() ? "range.N" : argument.text, variables));
   if (length < 1) refuse("--arg {}: a length must be 1 or more, not {}", parameter.name, length);
   check_size(parameter, length);
   return static_cast<std::size_t>(length);
@@ -268,7 +278,7 @@ void Arguments::make_buffer(Argument& argument) const {
 
 runtime::ArgumentList Arguments::list(std::size_t items_per_group) const {
   Variables variables = variables_;
-  variables["L"] = static_cast<double>(items_per_group);
+  variables.of_range["L"] = static_cast<double>(items_per_group);
   runtime::ArgumentList list;
   const auto add_handle = [&](const void* handle, runtime::Resource::Kind kind) {
     // Each argument has memory of its own.

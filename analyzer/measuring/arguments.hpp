@@ -11,8 +11,9 @@
 
 namespace ndfit::analyzer {
 
-/// N, X, Y and Z.
-Variables variables_of(const Range& range);
+/// N, X, Y and Z, and the parameters that are passed by value. `given` is --arg.
+Variables variables_of(const Range& range, const std::vector<Parameter>& parameters,
+                       Assignments given);
 
 /// A sentence on each kind of made-up data that may keep a kernel from doing its real work.
 std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parameters,
@@ -55,6 +56,7 @@ class Arguments {
   void check_ends() const;
 
   std::size_t buffer_bytes() const;
+  const Variables& variables() const { return variables_; }
 
  private:
   struct Argument {

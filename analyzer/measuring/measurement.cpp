@@ -30,9 +30,9 @@ constexpr double kMemoryBoundShare = 0.3;
 constexpr double kPeakTolerance = 1.1;
 
 std::optional<double> count_of(const char* option, const std::string& expression,
-                               const Range& range) {
+                               const Arguments& arguments) {
   if (expression.empty()) return std::nullopt;
-  const double count = evaluate(option, expression, variables_of(range));
+  const double count = evaluate(option, expression, arguments.variables());
   if (count <= 0) refuse("{}: '{}' must be positive", option, expression);
   return count;
 }
@@ -117,8 +117,6 @@ bool Measurement::is_above(const Peak& peak) const {
 
 Measurement measure(Workbench& bench, const Range& range, Depth depth) {
   const bool is_thorough = depth == Depth::thorough;
-  const auto flops = count_of("--flops", bench.workload().flops, range);
-  const auto bytes = count_of("--bytes", bench.workload().bytes, range);
   Measurement result;
   result.range = range;
   result.driver.plan = planner::plain(bench.request(range));
@@ -127,6 +125,8 @@ Measurement measure(Workbench& bench, const Range& range, Depth depth) {
   if (is_set(result.advice.plan.options.local)) result.driver.plan = result.advice.plan;
 
   const Arguments arguments = bench.arguments(range);
+  const auto flops = count_of("--flops", bench.workload().flops, arguments);
+  const auto bytes = count_of("--bytes", bench.workload().bytes, arguments);
   result.buffer_bytes = arguments.buffer_bytes();
   const std::array sides{&result.driver, &result.advice};
   for (MeasuredLaunch* side : sides) {

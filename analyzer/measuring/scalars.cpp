@@ -34,7 +34,14 @@ bool store_literal(std::string_view text, unsigned char* to) {
   Value value{};
   std::from_chars_result result{};
   if constexpr (std::is_floating_point_v<Value>) {
-    result = std::from_chars(text.data(), text.data() + text.size(), value);
+    // std::from_chars reads no float in libc++ before 20.
+    const std::string digits(text);
+    char* end = nullptr;
+    errno = 0;
+    value = std::is_same_v<Value, float> ? std::strtof(digits.c_str(), &end)
+                                         : std::strtod(digits.c_str(), &end);
+    if (end == digits.c_str() || (errno == ERANGE && std::isinf(value))) return false;
+    result.ptr = text.data() + (end - digits.c_str());
   } else {
     const bool is_hexadecimal = text.substr(0, 2) == "0x";
     if (is_hexadecimal) text.remove_prefix(2);

@@ -83,13 +83,14 @@ std::vector<std::string> split_list(const std::string& text) {
 
 Bytes make_value(const Parameter& parameter, const std::string& text, const Variables& variables) {
   const std::string option = "--arg " + parameter.name;
+  const Variables others = variables.without(parameter.name);
   Bytes bytes;
   if (text[0] == '@') {
     bytes = DataFile(option, text.substr(1)).elements_for(parameter);
   } else if (parameter.is_struct) {
-    bytes = make_struct(option, text, variables);
+    bytes = make_struct(option, text, others);
   } else {
-    bytes = make_number(option, {parameter.scalar, parameter.components}, text, variables);
+    bytes = make_number(option, {parameter.scalar, parameter.components}, text, others);
   }
   if (bytes.size() != parameter.element_bytes()) {
     refuse("{}: that makes {} bytes, but a {} has {}", option, bytes.size(), parameter.type,

@@ -132,7 +132,11 @@ void print(const Terminal& out, const Advice& advice) {
                   counted(device.compute_units, device.is_cpu() ? "core" : "compute unit"),
                   counted(device.lanes, "lane")),
       Tone::heading);
-  if (kernel.scan) print_findings(out, *kernel.scan);
+  if (kernel.scan) {
+    Findings findings;
+    findings.add(*kernel.scan);
+    findings.print(out);
+  }
   if (kernel.registers_per_item) {
     out.line(counted(*kernel.registers_per_item, "register") + " for each work-item");
   }

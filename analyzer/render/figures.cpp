@@ -2,16 +2,6 @@
 
 namespace ndfit::analyzer {
 
-const char* name(model::Limiter limiter) {
-  switch (limiter) {
-    case model::Limiter::wave_slots: break;
-    case model::Limiter::group_slots: return "group slots";
-    case model::Limiter::registers: return "registers";
-    case model::Limiter::local_memory: return "local memory";
-  }
-  return "wavefront slots";
-}
-
 Json extent_json(const Extent& extent, unsigned dims) {
   return std::vector(extent.begin(), extent.begin() + dims);
 }

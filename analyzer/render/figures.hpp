@@ -6,8 +6,6 @@
 
 namespace ndfit::analyzer {
 
-const char* name(model::Limiter limiter);
-
 /// An entry for each dimension in use.
 Json extent_json(const Extent& extent, unsigned dims);
 Json size_json(const Range& range);

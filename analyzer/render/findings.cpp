@@ -6,58 +6,83 @@ namespace ndfit::analyzer {
 namespace {
 
 Json finding_json(const char* key, const source::Finding& finding) {
-  return {{key, describe(finding)}, {"file", finding.file}, {"line", finding.line}};
+  return {{key, describe(finding)},
+          {"file", finding.file},
+          {"line", finding.line},
+          {"column", finding.column != 0 ? Json(finding.column) : Json()}};
 }
 
 // SPIR-V has no lines.
 std::string place_of(const source::Finding& finding) {
-  return finding.line != 0 ? fmt::format("{}:{}", finding.file, finding.line) : finding.file;
+  if (finding.line == 0) return finding.file;
+  if (finding.column == 0) return fmt::format("{}:{}", finding.file, finding.line);
+  return fmt::format("{}:{}:{}", finding.file, finding.line, finding.column);
 }
 
-std::vector<std::string> forms_of(const source::KernelScan& kernel, bool are_allowed) {
+std::vector<std::string> allowed_forms(const source::KernelScan& kernel) {
   std::vector<std::string> names;
   for (const TwinForm form : kTwinForms) {
-    if (kernel.safety.allows(form) == are_allowed) names.emplace_back(name(form));
+    if (kernel.safety.allows(form)) names.emplace_back(name(form));
   }
   return names;
 }
 
-std::string twin_note(const source::KernelScan& kernel) {
-  const std::vector<std::string> refused = forms_of(kernel, /*are_allowed=*/false);
-  if (refused.empty()) {
-    return fmt::format("{}: note: {} can have a twin of any form", place_of(kernel.definition),
-                       kernel.name);
-  }
+std::string limit_on_twins(const source::KernelScan& kernel) {
   const TwinForm last = kernel.safety.last_twin_form;
   const char* which = last == TwinForm::none      ? "no twin"
                       : last == TwinForm::copy    ? "no twin but a specialised copy"
                       : last == TwinForm::guarded ? "no twin that runs several work-items"
                                                   : "any twin but one that runs work-items in step";
-  return fmt::format("{}: note: {} can have {}: {}", place_of(kernel.twin_obstacle), kernel.name,
-                     which, describe(kernel.twin_obstacle));
+  return fmt::format("can have {}: {}", which, describe(kernel.twin_obstacle));
 }
 
 }  // namespace
 
-void print_findings(const Terminal& out, const source::KernelScan& kernel,
-                    const std::optional<OtherVerdict>& other) {
-  const std::string place = place_of(kernel.reason);
-  out.line(fmt::format("{}: {} is {}: {}", place, kernel.name, name(kernel.safety.verdict),
-                       describe(kernel.reason)));
+void Findings::add_note(const source::Finding& place, const std::string& subject,
+                        const std::string& rest) {
+  const auto [first, is_new] = line_of_note_.try_emplace(rest, lines_.size());
+  if (is_new) {
+    lines_.push_back({fmt::format("{}: note: {} {}", place_of(place), subject, rest)});
+  } else {
+    ++lines_[first->second].repeats;
+  }
+}
+
+void Findings::add(const source::KernelScan& kernel, const std::optional<OtherVerdict>& other) {
+  const Verdict verdict = kernel.safety.verdict;
+  lines_.push_back({fmt::format("{}: {} is {}: {}", place_of(kernel.reason), kernel.name,
+                                name(verdict), describe(kernel.reason))});
   if (other) {
-    out.line(fmt::format("{}: note: {} is {} on a driver without {}, such as {}", place,
-                         kernel.name, name(other->verdict), other->macro, other->driver));
+    add_note(kernel.reason, kernel.name,
+             fmt::format("is {} on a driver without {}, such as {}", name(other->verdict),
+                         other->macro, other->driver));
   }
   if (const std::vector<std::string>& names = kernel.undeclared_names; !names.empty()) {
-    out.line(fmt::format("{}: note: the source lacks {}; if its build defines them, add -D {}=...",
-                         place, fmt::join(names, ", "), fmt::join(names, "=... -D ")));
+    add_note(kernel.reason, "the source",
+             fmt::format("lacks {}; if its build defines them, add -D {}=..., and if another file "
+                         "does, add --before FILE",
+                         fmt::join(names, ", "), fmt::join(names, "=... -D ")));
   }
   // The verdict itself says why any other kernel has no twin, and SPIR-V has none.
-  const Verdict verdict = kernel.safety.verdict;
-  if (verdict != Verdict::unknown && verdict != Verdict::guarded && kernel.reason.line != 0)
-    out.line(twin_note(kernel));
+  if (verdict != Verdict::unknown && verdict != Verdict::guarded && kernel.reason.line != 0) {
+    if (kernel.safety.allows(kTwinForms.back())) {
+      add_note(kernel.definition, kernel.name, "can have a twin of any form");
+    } else {
+      add_note(kernel.twin_obstacle, kernel.name, limit_on_twins(kernel));
+    }
+  }
   for (const source::Finding& warning : kernel.warnings) {
-    out.line(place_of(warning) + ": warning: " + describe(warning), Terminal::Tone::warning);
+    lines_.push_back(
+        {place_of(warning) + ": warning: " + describe(warning), Terminal::Tone::warning});
+  }
+}
+
+void Findings::print(const Terminal& out) const {
+  for (const auto& [text, tone, repeats] : lines_) {
+    out.line(repeats == 0
+                 ? text
+                 : fmt::format("{} (likewise for {})", text, counted(repeats, "more kernel")),
+             tone);
   }
 }
 
@@ -68,7 +93,7 @@ Json kernel_json(const source::KernelScan& kernel, const std::optional<OtherVerd
     json["other_driver"] = {
         {"driver", other->driver}, {"lacks", other->macro}, {"verdict", name(other->verdict)}};
   }
-  json["twin_forms"] = forms_of(kernel, /*are_allowed=*/true);
+  json["twin_forms"] = allowed_forms(kernel);
   if (!kernel.safety.allows(kTwinForms.back()))
     json["twin_obstacle"] = describe(kernel.twin_obstacle);
   json["arguments"] = Json::array();

@@ -1,5 +1,7 @@
-// What the scan found, in the compiler's file:line: form and as JSON.
+// What the scan found, in the compiler's file:line:column: form and as JSON.
 #pragma once
+
+#include <map>
 
 #include "input/files.hpp"
 #include "render/terminal.hpp"
@@ -14,9 +16,25 @@ struct OtherVerdict {
   Verdict verdict = Verdict::unknown;
 };
 
-/// One line each, never wrapped, so that editors and grep can read them.
-void print_findings(const Terminal& out, const source::KernelScan& kernel,
-                    const std::optional<OtherVerdict>& other = {});
+/// One line each, never wrapped, so that editors and grep can read them. A note that holds for
+/// several kernels stands only with the first.
+class Findings {
+ public:
+  void add(const source::KernelScan& kernel, const std::optional<OtherVerdict>& other = {});
+  void print(const Terminal& out) const;
+
+ private:
+  struct Line {
+    std::string text;
+    Terminal::Tone tone = Terminal::Tone::plain;
+    std::size_t repeats = 0;
+  };
+
+  void add_note(const source::Finding& place, const std::string& subject, const std::string& rest);
+
+  std::vector<Line> lines_;
+  std::map<std::string, std::size_t> line_of_note_;
+};
 
 Json kernel_json(const source::KernelScan& kernel, const std::optional<OtherVerdict>& other = {});
 

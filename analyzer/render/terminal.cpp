@@ -18,7 +18,23 @@ std::size_t width_of(const std::string& text) {
   return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
 }
 
+bool takes_escapes(std::FILE* file) {
+  return isatty(fileno(file)) != 0 && runtime::environment("TERM") != "dumb";
+}
+
+// A line that wrapped could not be replaced.
+void replace_line(const std::string& text) {
+  if (takes_escapes(stderr)) std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", text.c_str());
+}
+
 }  // namespace
+
+Progress::~Progress() { replace_line(""); }
+
+void Progress::show(double share, const std::string& step) const {
+  constexpr std::size_t kWidth = 30;
+  replace_line(bar(std::min(share, 1.0), kWidth) + ' ' + printable(step));
+}
 
 std::string bar(double share, std::size_t width) {
   const auto full = static_cast<std::size_t>(std::lround(share * static_cast<double>(width)));
@@ -36,9 +52,7 @@ void print_error(const std::string& message) {
 }
 
 Terminal::Terminal(std::FILE* file)
-    : file_(file),
-      has_colour_(isatty(fileno(file)) != 0 && runtime::environment("NO_COLOR").empty() &&
-                  runtime::environment("TERM") != "dumb") {}
+    : file_(file), has_colour_(takes_escapes(file) && runtime::environment("NO_COLOR").empty()) {}
 
 void Terminal::line(const std::string& text, Tone tone) const {
   fmt::text_style style;

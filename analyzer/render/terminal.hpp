@@ -20,6 +20,18 @@ std::string printable(std::string text);
 /// Prints one line on stderr. Unlike a Terminal, it does not throw if that cannot be written.
 void print_error(const std::string& message);
 
+/// One line on stderr that says how far long work has come. It is shown only on a terminal, and is
+/// wiped when this ends.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void show(double share, const std::string& step) const;
+};
+
 using Row = std::vector<std::string>;
 
 class Terminal {

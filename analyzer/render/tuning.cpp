@@ -13,8 +13,17 @@ constexpr std::size_t kMostShownTrials = 12;
 
 bool is_timed(const Trial& trial) { return trial.result == Trial::Result::timed; }
 
+// The finalists are timed side by side, and every other shape only once, at some earlier time.
+bool is_rough(const Trial& trial) { return trial.timing.runs <= 1; }
+
+std::string shape_text(const LaunchPlan& plan) {
+  return plan_text(plan) + (plan.assumptions.restricted != 0 ? ", restrict" : "") +
+         (plan.assumptions.has_constants() ? ", constants" : "");
+}
+
 std::string time_text(const Trial& trial) {
-  if (is_timed(trial)) return rounded(trial.timing.median_ms) + " ms";
+  if (is_timed(trial))
+    return (is_rough(trial) ? "about " : "") + rounded(trial.timing.median_ms) + " ms";
   return trial.result == Trial::Result::refused ? "refused" : "other bytes";
 }
 
@@ -23,15 +32,15 @@ std::string time_text(const Trial& trial) {
 void print(const Terminal& out, const tuning::Outcome& outcome) {
   std::vector<Trial> trials = outcome.trials;
   std::stable_sort(trials.begin() + 1, trials.end(), [](const Trial& a, const Trial& b) {
-    return std::pair(!is_timed(a), a.timing.median_ms) <
-           std::pair(!is_timed(b), b.timing.median_ms);
+    return std::tuple(!is_timed(a), is_rough(a), a.timing.median_ms) <
+           std::tuple(!is_timed(b), is_rough(b), b.timing.median_ms);
   });
   trials.resize(std::min(trials.size(), kMostShownTrials));
   std::vector<Row> rows{{"measured", "enqueue to finish", "spread"}};
   for (const Trial& trial : trials) {
-    rows.push_back({plan_text(trial.plan) + (rows.size() == 1 ? " (as written)" : ""),
+    rows.push_back({shape_text(trial.plan) + (rows.size() == 1 ? " (as written)" : ""),
                     time_text(trial),
-                    trial.timing.runs > 1 ? rounded(trial.timing.spread_ms) + " ms" : "-"});
+                    is_rough(trial) ? "-" : rounded(trial.timing.spread_ms) + " ms"});
   }
   out.table(rows);
   if (const std::size_t hidden = outcome.trials.size() - trials.size(); hidden > 0) {

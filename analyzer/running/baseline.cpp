@@ -163,7 +163,7 @@ KernelFigures read_baseline(const std::string& path) try {
     refuse("{} has no timed kernel; make it with 'ndfit run --time --report'", path);
   return kernels;
 } catch (const store::Document::exception& error) {
-  refuse("{} is damaged: {}", path, error.what());
+  refuse("{} is damaged: {}", path, store::cause_of(error));
 }
 
 const char* KernelChange::kind_name() const {

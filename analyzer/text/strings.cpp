@@ -100,4 +100,26 @@ std::optional<std::string> close_match(const std::string& word,
   return choice;
 }
 
+std::optional<std::string> mistyped_word(const std::string& word,
+                                         const std::vector<std::string>& choices) {
+  constexpr std::size_t kLettersPerEdit = 3;
+  const auto letters = [](const std::string& text) {
+    return replaced(replaced(lower_case(text), "-", ""), "_", "");
+  };
+  const std::string typed = letters(word);
+  std::optional<std::string> best;
+  std::size_t fewest = typed.size() / kLettersPerEdit + 1;
+  for (const std::string& choice : choices) {
+    const std::string meant = letters(choice);
+    std::size_t count = std::max(edits(typed, meant), edits(meant, typed));
+    const bool is_swapped =
+        std::is_permutation(typed.begin(), typed.end(), meant.begin(), meant.end());
+    if (is_swapped || meant.rfind(typed, 0) == 0) count = std::min<std::size_t>(count, 1);
+    if (count >= fewest) continue;
+    fewest = count;
+    best = choice;
+  }
+  return best;
+}
+
 }  // namespace ndfit::analyzer

@@ -27,4 +27,8 @@ std::string nearest(const std::string& word, const std::vector<std::string>& cho
 std::optional<std::string> close_match(const std::string& word,
                                        const std::vector<std::string>& choices);
 
+/// The choice that `word` is a start of, or that a slip or two of the fingers turns into `word`.
+std::optional<std::string> mistyped_word(const std::string& word,
+                                         const std::vector<std::string>& choices);
+
 }  // namespace ndfit::analyzer

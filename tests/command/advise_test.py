@@ -16,6 +16,40 @@ kernel void other(global int* a) { a[ID(0)] = 1; }
 
 
 class Advise(CommandTest):
+    def test_a_refused_size_is_offered_the_padded_range_and_no_praise(self):
+        advice = self.json("advise", "1000003", "-l", "64", "-d", "gtx-1080")
+        self.assertRegex(advice["problem"]["message"], r"\(-54\)\. With the guard .* 1,000,064\.$")
+        self.assertNotIn("busy", advice["diagnosis"])
+        self.assertIn("is legal", self.json("advise", "1000", "-l", "64", "-d", "gtx-1080")["problem"]["message"])
+
+    def test_low_occupancy_gets_the_nearest_size_that_cures_it(self):
+        for size, local, device, cure in (("2^20", "32", "gtx-1080", "64"), ("2^20", "1024", "rtx-3090", "512"),
+                                          ("1024x1024", "8x4", "h100", "16x4")):
+            diagnosis = self.json("advise", size, "-l", local, "-d", device)["diagnosis"]
+            self.assertIn(f"A local size of {cure} raises that to 100%", diagnosis)
+            self.assertNotIn("busy", diagnosis)
+
+    def test_a_prime_is_split_on_phones_and_macs_unless_a_short_group_is_allowed(self):
+        self.write("k.cl", SAXPY)
+        arm = "-cl-arm-non-uniform-work-group-size"
+        for device, options, strategy in (
+                ("mali-g78", "", "split"), ("adreno-740", "", "split"), ("apple-m1", "", "split"),
+                ("videocore-iv", "", "plain"), ("generic-gpu", "", "plain"),
+                ("adreno-740", "-cl-std=CL2.0", "non-uniform"), ("apple-m1", "-cl-std=CL2.0", "split"),
+                ("mali-g52", arm, "non-uniform"), ("adreno-740", arm, "split"),
+                ("mali-g52", arm + " -cl-uniform-work-group-size", "split")):
+            advice = self.json("advise", "1194877", "-d", device, "-f", "k.cl", "--options=" + options)
+            self.assertEqual(advice["advice"]["strategy"], strategy, (device, options))
+
+    def test_fail_below_fails_a_wrong_order_that_another_size_would_mend(self):
+        for index, local, status in (("x * 1024 + y", "256x1", 1), ("x * 1024 + y", "1x256", 0),
+                                     ("y * 1024 + x", "1x256", 1), ("y * 1024 + x", "256x1", 0)):
+            self.write("k.cl", "kernel void k(global int* a) { size_t x = get_global_id(0), "
+                               f"y = get_global_id(1); a[{index}] = 1; }}")
+            done = self.ndfit("advise", "1024x1024", "-l", local, "-d", "h100", "-f", "k.cl",
+                              "--fail-below", "0.5", status=status)
+            self.assertEqual("a row apart" in done.stderr, bool(status))
+
     def test_a_prime_wastes_63_lanes_of_64(self):
         advice = self.json("advise", "1,194,877", "--device", "Radeon HD 5750")
         self.assertEqual(advice["driver"]["local"], [1])
@@ -130,7 +164,7 @@ class Advise(CommandTest):
         text += self.ndfit("advise", "18446744073709551557", "2^31x2^31", *wide, status=1).stdout  # AMD refuses these.
         text += self.ndfit("devices").stdout
         self.assertLessEqual(max(map(len, text.splitlines())), 100)
-        self.assertNotRegex(text, r"\bnan|\binf\b")
+        self.assertNotRegex(text, r"\bnan\b|\binf\b")
         self.assert_refuses("--device h100", "advise", "9")
 
     def test_bad_input_gets_one_line(self):
@@ -197,9 +231,9 @@ class Check(CommandTest):
         for text in (RETURNS_EARLY, "\ufeff" + RETURNS_EARLY.replace("\n", "\r\n"),
                      RETURNS_EARLY.encode("latin-1")):
             lines = self.ndfit("check", self.write("k.cl", text), "-DID=get_global_id").stdout
-            self.assertIn("k.cl:4: early is group-dependent", lines)
-            self.assertIn("k.cl:3: warning: return comes before a barrier", lines)
-            self.assertIn("k.cl:6: other is splittable", lines)
+            self.assertIn("k.cl:4:3: early is group-dependent", lines)
+            self.assertIn("k.cl:3:30: warning: return comes before a barrier", lines)
+            self.assertIn("k.cl:6:13: other is splittable", lines)
         self.ndfit("check", "k.cl", "--werror", status=1)
 
     def test_includes_are_followed(self):
@@ -211,7 +245,7 @@ class Check(CommandTest):
 
     def test_what_is_no_source_is_refused(self):
         self.assert_refuses("UTF-16", "check", self.write("k.cl", SAXPY.encode("utf-16")))
-        self.assert_refuses("directory", "check", ".")
+        self.assert_refuses("directory", "advise", "1", "--source", ".")
         self.assert_refuses("16 MiB", "check", self.write("k.cl", b" " * (17 << 20)))
 
 

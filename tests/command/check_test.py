@@ -1,7 +1,5 @@
 """What `check` and `advise` say of sources whose verdict takes a preprocessor to find."""
 
-import pathlib
-
 from support import SAXPY, CommandTest
 
 NVIDIA_ONLY = """kernel void k(global uint* n) {
@@ -29,12 +27,9 @@ class Check(CommandTest):
         self.assertEqual(self.json("check", "k.cl", "-DT=int")["kernels"][0]["undeclared"],
                          ["VALUE", "OFFSET"])
 
-    def test_the_exercise_of_lesson_3_draws_a_warning(self):
-        lesson = pathlib.Path(__file__).parents[2] / "samples/3_barriers.cpp"
-        self.ndfit("check", "--werror", str(lesson))
-        mask = "NDFIT_MASK_1D(inside);"
-        self.write("l.cpp", lesson.read_text().replace(mask, mask + " if (!inside) return;"))
-        self.assertIn("can hang", self.ndfit("check", "--werror", "l.cpp", status=1).stdout)
+    def test_the_guard_is_supplied_to_the_compiler_as_to_the_scan(self):
+        self.write("k.cl", "kernel void k(global int* a, NDFIT_RANGE) { NDFIT_GUARD_1D; *a = 1; }")
+        self.assertEqual(self.json("advise", "1009", "-f", "k.cl")["kernel"]["verdict"], "guarded")
 
     def test_each_argument_is_said_to_be_read_or_written(self):
         (kernel,) = self.kernels("kernel void k(int n, global int* a, global int* b) { *a = b[n]; }")
@@ -43,9 +38,9 @@ class Check(CommandTest):
 
     def test_a_verdict_that_hangs_on_a_vendors_macro_says_so(self):
         self.assertEqual(self.ndfit("check", self.write("k.cl", NVIDIA_ONLY)).stdout.splitlines(), [
-            "k.cl:3: k is group-dependent: it uses asm where __NV_CL_C_VERSION is defined",
-            "k.cl:3: note: k is splittable on a driver without __NV_CL_C_VERSION, such as pocl",
-            "k.cl:3: note: k can have no twin: it uses asm"])
+            "k.cl:3:3: k is group-dependent: it uses asm where __NV_CL_C_VERSION is defined",
+            "k.cl:3:3: note: k is splittable on a driver without __NV_CL_C_VERSION, such as pocl",
+            "k.cl:3:3: note: k can have no twin: it uses asm"])
         self.assertEqual(self.kernels(NVIDIA_ONLY)[0]["other_driver"],
                          {"driver": "pocl", "lacks": "__NV_CL_C_VERSION", "verdict": "splittable"})
         self.assertNotIn("other_driver", self.kernels(SAXPY)[0])
@@ -58,7 +53,7 @@ class Check(CommandTest):
 
     def test_check_and_advise_say_when_a_twin_applies(self):
         path = self.write("k.cl", READS_SIZE)
-        self.assertIn("k.cl:1: note: k can have any twin but one that runs work-items in step: "
+        self.assertIn("k.cl:1:13: note: k can have any twin but one that runs work-items in step: "
                       "its own body has no loop", self.ndfit("check", path).stdout)
         prime, even = self.json("advise", "1000003", "2^20", "--source", path, "--device", "h100")
         self.assertEqual(prime["twin"]["strategy"], "twin")

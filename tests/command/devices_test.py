@@ -53,6 +53,44 @@ class Names(CommandTest):
         super().setUp()
         self.env["OCL_ICD_VENDORS"] = str(self.dir)
 
+    def test_a_product_that_is_not_built_in_gets_its_family(self):
+        for name, family in (("GTX 980", "sm_52"), ("K80", "sm_37"), ("Jetson Nano", "sm_53"),
+                             ("L4", "sm_89"), ("A10", "sm_86"), ("Radeon VII", "gcn"), ("gtx970", "sm_52"),
+                             ("NVIDIA A100-SXM4-40GB", "sm_80"), ("GeForce GTX 1060 6GB", "sm_61"),
+                             ("RTX A4000", "sm_86"), ("GTX 780 Ti", "sm_35"), ("Tesla P40", "sm_61")):
+            self.assertEqual(self.json("advise", "1000", "-d", name)["device"]["family"], family, name)
+
+    def test_clinfo_is_believed_where_the_name_leaves_room(self):
+        def advise(text, *flags):
+            return self.json("advise", "1194877", "-d", self.write("c.txt", text), *flags)
+
+        radeon = section("rusticl", "AMD Radeon RX 6700 XT (navi22)", "GPU", 40, 1024, "0x1002")
+        self.assertEqual(advise(radeon)["device"]["lanes"], 32)
+        self.assertEqual(advise(radeon + "  Preferred work group size multiple (device)  1\n"
+                                         "  Preferred work group size multiple (kernel)  64\n")["device"]["lanes"], 64)
+        device = advise(section("NVIDIA CUDA", "NVIDIA GeForce RTX 3060 Laptop GPU", "GPU", 30, 1024))["device"]
+        self.assertEqual((device["family"], device["family_is_guess"]), ("sm_86", False))
+
+        flags = ("-l", "64", "-f", self.write("k.cl", SAXPY), "--options=-cl-arm-non-uniform-work-group-size")
+        self.assertFalse(advise(PHONE, *flags)["given"]["legal"])
+        extensions = "  Device Extensions  " + "cl_khr_icd " * 40 + "cl_arm_non_uniform_work_group_size\n"
+        self.assertTrue(advise(PHONE + extensions, *flags)["given"]["legal"])
+        self.ndfit("devices", "c.txt", "--save", "saved.json")
+        self.assertTrue(self.json("advise", "1194877", "-d", "saved.json", *flags)["given"]["legal"])
+
+    def test_a_machine_with_no_driver_or_no_device_is_called_that(self):
+        for text, cause in (("Number of platforms     0\n", "no OpenCL driver"),
+                            ("#PLATFORMS  0\r\n", "no OpenCL driver"),
+                            ('{ "platforms" : [ ] }', "no OpenCL driver"),
+                            ("ERROR: clGetPlatformIDs(-1001)\n", "no OpenCL driver"),
+                            ("Number of platforms 1\n  Platform Name  Clover\nNumber of devices  0\n", "finds no device")):
+            self.assert_refuses(cause, "devices", self.write("c.txt", text))
+
+    def test_damaged_json_is_given_its_line_and_cause(self):
+        self.write("d.json", '{\n  "format": "ndfit-device",,\n}')
+        for words in (("devices", "d.json"), ("predict", "1", "d.json"), ("run", "--baseline", "d.json", "true")):
+            self.assert_refuses("d.json is damaged: at line 2, column 28: syntax error", *words)
+
     def test_a_device_answers_to_the_names_that_people_use(self) -> None:
         for name, built_in in (
                 ("mali", "mali-g78"), ("Adreno", "adreno-740"), ("M1", "apple-m1"),
@@ -107,7 +145,7 @@ class Clinfo(CommandTest):
                      "\n".join(" ".join(line.split()) for line in lines),
                      PHONE.replace("  ", "\u00a0 "), "\n".join(lines[2:]),
                      f"Name: my bug\nVersion: 3\n```\n$ clinfo\n{PHONE}```\nThanks!"):
-            self.assertEqual(self.figures(text), "generic-gpu valhall 9 16 512 [512, 512, 64] 16384")
+            self.assertEqual(self.figures(text), "mali valhall 9 16 512 [512, 512, 64] 16384")
 
     def test_json_is_read_in_a_quotation_and_amds_own_program_too(self) -> None:
         quoted = "Here:\r\n" + "".join(f"> {line}\r\n" for line in AS_JSON.splitlines()) + "Bye"
@@ -141,12 +179,12 @@ class Clinfo(CommandTest):
                 (PHONE.replace("GPU", "GUP"), "'GUP' for 'Device Type'"),
                 (AS_JSON.replace("28", '"many"'), "CL_DEVICE_MAX_COMPUTE_UNITS"),
                 (AS_JSON.replace("28", "-28"), "CL_DEVICE_MAX_COMPUTE_UNITS"),
-                ("Number of platforms   0\n", "describes no device"),
+                ("Number of platforms   1\n", "describes no device"),
                 ("hello", "neither a saved device nor clinfo's output")):
             self.assert_refuses(cause, "devices", self.write("bad", text))
 
     def test_so_is_each_field_of_a_saved_device(self) -> None:
-        saved = self.json("devices", "mali-g78")
+        saved = self.json("devices", "h100")
         for key in saved:
             without = {other: value for other, value in saved.items() if other != key}
             for broken in (without, dict(saved, **{key: {}})):
@@ -222,9 +260,10 @@ class Limits(CommandTest):
             self.assertNotIn("problem", self.json("advise", "256x70000", "-d", device, "-l", "256x1"))
 
     def test_no_launch_is_split_on_a_driver_that_may_drop_offsets(self) -> None:
-        self.assertEqual(self.json("advise", "1194877", "-d", "rx-580")["advice"]["strategy"], "split")
-        self.write("clvk", section("clvk", "Mali-G78", "GPU", 1, 512))
-        for device in ("mali-g78", "adreno-740", "apple-m1", "videocore-iv", "clvk"):
+        for platform, name in (("clvk", "Mali-G78"), ("PowerVR", "PowerVR B-Series BXM-4-64")):
+            device = self.write("known", section(platform, name, "GPU", 1, 512))
+            self.assertEqual(self.json("advise", "1194877", "-d", device)["advice"]["strategy"], "split")
+        for device in ("videocore-iv", self.write("mac", section("Apple", "Intel(R) Iris", "GPU", 48, 256))):
             advice = self.json("advise", "1194877", "-d", device)
             self.assertEqual((advice["advice"]["strategy"], advice["guarded"]["strategy"]), ("plain", "pad"))
             self.assertIn("not known to honour global offsets", " ".join(advice["notes"]))

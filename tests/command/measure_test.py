@@ -21,6 +21,22 @@ class Measure(CommandTest):
             self.assertAlmostEqual(side["share_of_peak_gflops"], side["gflops"] / result["peak"]["gflops"])
         self.assertIn(result["limit"], ("compute", "memory", "launch"))
 
+    def test_a_parameters_name_means_its_value(self):
+        def flops(name, expression, *more):
+            self.write("k.cl", f"kernel void k(global int* a, int loop_count, int {name}) {{"
+                               f"  a[get_global_id(0)] = {name} + loop_count; }}")
+            side = self.json("measure", "k.cl", "32x2", "--arg", f"loop_count=2*arg.{name}", *more,
+                             "--flops", expression)["driver"]
+            return round(side["gflops"] * side["kernel_ms"] * 1e6)
+
+        self.assertEqual(flops("n", "N*n + LOOP_COUNT", "--arg", "n=1_000"), 66000)
+        self.assertEqual(flops("x", "Floor(x/2) * X", "--arg", "x=5"), 64)
+        self.assertEqual(flops("N", "N", "--arg", "N=N"), 64)
+        self.assertEqual(flops("N", "arg.N * range.N", "--arg", "N=3"), 192)
+        for expression in ("2*N^3", "n"):
+            self.assert_refuses("write arg.N for 3, or range.N for 64", "measure", "k.cl", "32x2",
+                                "-a", "N=3", "-a", "loop_count=1", "--flops", expression)
+
     def test_an_impossible_rate_is_flagged(self):
         self.write("k.cl", SAXPY)
         result = self.json(*MEASURE, "--arg", "a=2", "--flops", "1e9*N")

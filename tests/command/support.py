@@ -27,7 +27,7 @@ class CommandTest(unittest.TestCase):
 
     def write(self, name, text):
         path = self.dir / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return name
 

@@ -40,13 +40,13 @@ constexpr Line kIntelGen9 {"intel-gpu",    256, each(256),     64, true};
 constexpr Line kIntelLp   {"intel-gpu",    512, each(512),     64, true};
 constexpr Line kIntelHpg  {"intel-gpu",   1024, each(1024),    64, true};
 constexpr Line kIntelHpc  {"intel-gpu",   1024, each(1024),   128, true};
-constexpr Line kMidgard   {"generic-gpu",  256, each(256),     32, false};
-constexpr Line kMaliG71   {"generic-gpu",  384, each(256),     32, true};
-constexpr Line kMaliG52   {"generic-gpu",  384, each(384),     32, true};
-constexpr Line kMaliG78   {"generic-gpu",  512, each(512),     32, true};
-constexpr Line kMaliG610  {"generic-gpu", 1024, each(1024),    32, true};
-constexpr Line kAdreno    {"generic-gpu", 1024, each(1024),    32, true};
-constexpr Line kApple     {"generic-gpu",  256, each(256),     32, false};
+constexpr Line kMidgard   {"mali",         256, each(256),     32, false};
+constexpr Line kMaliG71   {"mali",         384, each(256),     32, true};
+constexpr Line kMaliG52   {"mali",         384, each(384),     32, true};
+constexpr Line kMaliG78   {"mali",         512, each(512),     32, true};
+constexpr Line kMaliG610  {"mali",        1024, each(1024),    32, true};
+constexpr Line kAdreno    {"adreno",      1024, each(1024),    32, true};
+constexpr Line kApple     {"apple",        256, each(256),     32, false};
 constexpr Line kVc4cl     {"vc4cl",         12, each(12),      32, false, 32};
 constexpr Line kV3d       {"mesa",         256, each(256),     32, false, 32};
 constexpr Line kAnyGpu    {"generic-gpu",  256, each(256),     32, false};
@@ -60,7 +60,7 @@ constexpr const char* kGeneric = "typical figures, from no one chip";
 
 // On RDNA a unit is a work-group processor of two CUs, and on Intel's GPUs an Xe core. The first
 // device of a family stands for it.
-constexpr std::array<Product, 47> kProducts{{
+constexpr std::array<Product, 52> kProducts{{
     // id              name                         family        line      units  MHz
     {"radeon-hd-5750", "Radeon HD 5750",            "terascale2", kEarlyAmd,  9,  700, "amdarea51.de, as the renamed HD 6750"},
     {"radeon-hd-5970", "Radeon HD 5970 (one chip)", "terascale2", kEarlyAmd, 20,  725, "amdarea51.de"},
@@ -75,6 +75,11 @@ constexpr std::array<Product, 47> kProducts{{
     {"rx-7600-xt",     "Radeon RX 7600 XT",         "rdna3-small", kRocmLine, 16, 2755, "fpsbench.com"},
     {"rx-9070-xt",     "Radeon RX 9070 XT",         "rdna4",      kRocmLine, 32, 2400, "a log of ROCm 7.1 in OpenCL-Benchmark's tracker"},
 
+    {"k40",            "Tesla K40",                 "sm_35",      kNvidia,   15,  745, kPress},
+    {"k80",            "Tesla K80 (one chip)",      "sm_37",      kNvidia,   13,  875, kPress},
+    {"gtx-750-ti",     "GeForce GTX 750 Ti",        "sm_50",      kNvidia,    5, 1085, kPress},
+    {"gtx-980",        "GeForce GTX 980",           "sm_52",      kNvidia,   16, 1216, kPress},
+    {"jetson-nano",    "Jetson Nano",               "sm_53",      kNvidia,    1,  921, kPress},
     {"p100",           "Tesla P100",                "sm_60",      kNvidia,   56, 1480, kPress},
     {"gtx-1080",       "GeForce GTX 1080",          "sm_61",      kNvidia,   20, 1733, kPress},
     {"v100",           "Tesla V100 SXM2",           "sm_70",      kNvidia,   80, 1530, kXla},
@@ -134,6 +139,7 @@ std::vector<Target> builtin_targets() {
     device.local_mem_bytes = line.local_mem_kib * kKiB;
     device.address_bits = line.address_bits;
     device.non_uniform_groups = line.non_uniform_groups;
+    device.arm_non_uniform_groups = device.driver->id == "mali";
     targets.push_back({product.id, device, product.source});
   }
   return targets;

@@ -6,6 +6,7 @@
 
 #include "input/devices/clinfo_fields.hpp"
 #include "input/devices/device_file.hpp"
+#include "input/devices/device_names.hpp"
 #include "input/error.hpp"
 #include "model/devices/identify.hpp"
 #include "text/strings.hpp"
@@ -20,6 +21,7 @@ constexpr std::array kNeededFields{Field::compute_units, Field::max_items_per_di
                                    Field::max_items_per_group};
 
 constexpr std::size_t kMaxDevices = 100;
+constexpr unsigned kNvidiaId = 0x10de;
 
 // For a paste that starts after the platform's name. A device's name or versions give it away.
 struct PlatformHint {
@@ -27,18 +29,24 @@ struct PlatformHint {
   const char* platform;
 };
 
-constexpr std::array<PlatformHint, 11> kPlatformHints{{
+constexpr std::array<PlatformHint, 17> kPlatformHints{{
     {"pocl", "Portable Computing Language"},
     {"clvk", "clvk"},
     {"vc4cl", "VideoCore IV"},
     {"cuda", "NVIDIA"},
     {"amd-app", "AMD"},
     {"(hsa", "AMD"},
-    {" neo", "Intel"},
-    {"(build ", "Intel"},
+    {"fpga", "Intel(R) FPGA"},
+    {" neo", "Intel(R) OpenCL"},
+    {"(build ", "Intel(R) OpenCL"},
     {"radeonsi", "rusticl"},
     {"mesa intel", "rusticl"},
     {"llvmpipe", "rusticl"},
+    {"panfrost", "rusticl"},
+    {"mali-", "ARM Platform"},
+    {"qualcomm", "QUALCOMM"},
+    {"powervr", "PowerVR"},
+    {"apple m", "Apple"},
 }};
 
 // Makes one device of its fields. It goes on after a fault, so that the device can still be listed.
@@ -59,12 +67,13 @@ class Builder {
     // Some drivers report a clock of 0.
     const unsigned mhz = number(Field::clock, R"((\d+) ?(?:mhz)?)", 0, kMaxDeviceCount).value_or(0);
     if (mhz != 0) device.clock_mhz = mhz;
-    if (plate.is_cpu) device.lanes = float_width();
     device.local_mem_bytes = local_mem_bytes();
     device.address_bits = number(Field::address_bits, R"((\d+)(?:,.*)?)", 32, 64).value_or(64);
     device.driver_version = text(Field::driver_version);
     read_version(device);
+    device.arm_non_uniform_groups = has(Field::arm_non_uniform_groups);
     model::identify(device, plate);
+    if (device.is_cpu() && !device.driver->masks_lanes) device.lanes = float_width();
 
     if (!fault_.empty()) fault_ = plate.name + ' ' + fault_;
     return {{"", device, "clinfo's output", nullptr, notes_}, fault_, is_cut_short};
@@ -169,6 +178,18 @@ class Builder {
     return parts.empty() ? 0 : static_cast<unsigned>(10 * parts[0] + parts[1]);
   }
 
+  // Zero if the name is not that of a known product.
+  unsigned capability_by_name(const std::string& name) {
+    constexpr std::string_view kPrefix = "sm_";
+    const auto known = find_builtin_by_other_name(name);
+    const std::string_view family = known ? known->facts.family->id : "";
+    const bool is_nvidias = family.rfind(kPrefix, 0) == 0;
+    assume(Field::compute_capability, is_nvidias
+                                          ? fmt::format("the name gives the family {}", family)
+                                          : "the chip is not recognised");
+    return is_nvidias ? model::leading_number(family.substr(kPrefix.size())) : 0;
+  }
+
   std::string platform() {
     if (has(Field::platform)) return text(Field::platform);
     const std::string clues = lower_case(text(Field::name) + ' ' + text(Field::version) + ' ' +
@@ -203,9 +224,10 @@ class Builder {
     plate.vendor_id = vendor_id();
     plate.is_cpu = is_cpu();
     plate.compute_capability = compute_capability();
-    if (contains(lower_case(plate.platform), "nvidia") && plate.compute_capability == 0) {
-      assume(Field::compute_capability, "the chip is not recognised");
+    if (plate.vendor_id == kNvidiaId || contains(lower_case(plate.platform), "nvidia")) {
+      if (plate.compute_capability == 0) plate.compute_capability = capability_by_name(plate.name);
     }
+    plate.preferred_multiple = model::leading_number(text(Field::preferred_multiple));
     return plate;
   }
 
@@ -213,6 +235,19 @@ class Builder {
   std::vector<std::string> notes_;
   std::string fault_;
 };
+
+// clinfo's output may be whole, and say that there is nothing to list.
+std::optional<std::string> why_no_device(const std::string& text) {
+  const std::string words = bare_name(text);
+  if (contains(words, "platforms0") || words == "platforms" || words == "platformsdevices" ||
+      contains(words, "clgetplatformids1001")) {
+    return "that machine has no OpenCL driver; install its GPU vendor's, or PoCL for its CPU";
+  }
+  if (contains(words, "devices0")) {
+    return "that machine has an OpenCL driver, but the driver finds no device";
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -227,6 +262,7 @@ bool is_clinfo(const std::string& text) {
 std::vector<ClinfoDevice> read_clinfo(const std::string& path, const std::string& text) {
   const std::vector<clinfo::Fields> found = clinfo::find_devices(text);
   if (found.empty()) {
+    if (const auto cause = why_no_device(text)) refuse("{}: {}", path, *cause);
     refuse("{} describes no device: it lacks {}. Give all that clinfo prints, without -l", path,
            name_of(Field::name));
   }

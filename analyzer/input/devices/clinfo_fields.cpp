@@ -23,7 +23,7 @@ struct Label {
 // A field's first row has the label of the usual clinfo. AMD's drivers bring another program of
 // that name, whose labels follow where they differ. A field in several lines is joined up.
 // clang-format off
-constexpr std::array<Label, 25> kLabels{{
+constexpr std::array<Label, 29> kLabels{{
     {Field::platform,            "Platform Name",           "CL_PLATFORM_NAME"},
     {Field::name,                "Device Name",             "CL_DEVICE_NAME"},
     {Field::board_name,          "Device Board Name (AMD)", "CL_DEVICE_BOARD_NAME_AMD"},
@@ -41,6 +41,10 @@ constexpr std::array<Label, 25> kLabels{{
     {Field::non_uniform_groups,  "Non-uniform work-groups", "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT"},
     {Field::compute_capability,  "Compute Capability (NV)", "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"},
     {Field::compute_capability,  "",                        "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV"},
+    {Field::preferred_multiple,  "Preferred work group size multiple (kernel)", "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"},
+    {Field::preferred_multiple,  "Preferred work group size multiple (device)", "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"},
+    {Field::preferred_multiple,  "Preferred work group size multiple"},
+    {Field::preferred_multiple,  "Kernel Preferred work group size multiple"},
     {Field::name,                "Name"},
     {Field::board_name,          "Board name"},
     {Field::vendor_id,           "Vendor ID"},
@@ -120,6 +124,8 @@ class Reader {
     if (value_after("Number of platforms", line)) is_in_summary_ = false;
     if (is_in_summary_) return;
     if (const auto entry = entry_of(line)) take(entry->label, entry->value);
+    if (contains(line, "cl_arm_non_uniform_work_group_size"))
+      current_[Field::arm_non_uniform_groups];
   }
 
   std::vector<Fields> finish() {
@@ -136,6 +142,8 @@ class Reader {
     } else if (is_continuation(label)) {
       if (is_known && current_[label.field].size() < kLongestValue)
         current_[label.field] += ' ' + value;
+    } else if (label.field == Field::preferred_multiple) {
+      current_[label.field] = value;  // A kernel's multiple comes after the device's, and is surer.
     } else if (is_only_for_amds_program(label)) {
       if (current_.count(Field::compute_units) != 0) current_.emplace(label.field, value);
     } else {

@@ -25,6 +25,8 @@ enum class Field {
   local_mem,
   non_uniform_groups,
   compute_capability,
+  preferred_multiple,
+  arm_non_uniform_groups,  ///< It is there if the device lists that extension.
 };
 
 using Fields = std::map<Field, std::string>;

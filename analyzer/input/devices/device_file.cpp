@@ -23,6 +23,8 @@ class Fields {
     return at(key);
   }
 
+  bool has_flag(const char* key) const { return json_.contains(key) && flag(key); }
+
   unsigned number(const char* key, unsigned least, unsigned most) const {
     if (!is_within(at(key), least, most)) {
       refuse("{}: {} must be a whole number from {} to {}", path_, key, least, most);
@@ -87,6 +89,7 @@ Json device_json(const Target& target) {
                {"address_bits", device.address_bits},
                {"non_uniform_groups", device.non_uniform_groups}});
   if (device.predates_offsets) json["predates_offsets"] = true;
+  if (device.arm_non_uniform_groups) json["arm_non_uniform_groups"] = true;
   return json;
 }
 
@@ -113,7 +116,8 @@ Target parse_saved_device(const std::string& path, const std::string& text) {
   device.local_mem_bytes = fields.number("local_mem_bytes", 0, kMaxDeviceBytes);
   device.address_bits = fields.number("address_bits", 32, 64);
   device.non_uniform_groups = fields.flag("non_uniform_groups");
-  device.predates_offsets = json.contains("predates_offsets") && fields.flag("predates_offsets");
+  device.predates_offsets = fields.has_flag("predates_offsets");
+  device.arm_non_uniform_groups = fields.has_flag("arm_non_uniform_groups");
   return {path, device, fields.text("source")};
 }
 

@@ -23,7 +23,7 @@ struct OtherName {
 };
 
 // clang-format off
-constexpr std::array<OtherName, 33> kAliases{{
+constexpr std::array<OtherName, 35> kAliases{{
     {"juniper|terascale|evergreen", "radeon-hd-5750"},
     {"cypress", "radeon-hd-5970"},
     {"barts", "radeon-hd-6870"},
@@ -36,6 +36,8 @@ constexpr std::array<OtherName, 33> kAliases{{
     {"gfx1100|navi31", "rx-7900-xtx"},
     {"gfx1102|navi33", "rx-7600-xt"},
     {"gfx1201|navi48", "rx-9070-xt"},
+    {"kepler", "k40"},
+    {"maxwell", "gtx-980"},
     {"pascal", "gtx-1080"},
     {"volta", "v100"},
     {"turing", "t4"},
@@ -60,9 +62,10 @@ constexpr std::array<OtherName, 33> kAliases{{
 }};
 
 // Products that are not built in, and whose names model::find_chip cannot place, since no driver
-// gives it them alone.
-constexpr std::array<OtherName, 18> kRelatives{{
-    {"rx[45][5-9]0|(rx)?vega(56|64)|mi50|r[79][23][5-9]0x?|hd7[789][057]0", "rx-580"},
+// gives it them alone. NVIDIA's names often go on with the board and the memory, as in
+// "V100-SXM2-16GB", so there the first match counts.
+constexpr std::array<OtherName, 30> kRelatives{{
+    {"rx[45][5-9]0|(rx)?vega(56|64)|(pro)?vii|mi(25|50|60|100)|r[79][23][5-9]0x?|hd7[789][057]0", "rx-580"},
     {"u?hd[56][0-5][05]", "gen9"},
     {"mi210|mi250x", "cdna2"},
     {"mi300a|mi325x", "cdna3"},
@@ -71,11 +74,23 @@ constexpr std::array<OtherName, 18> kRelatives{{
     {"rx7[789]00(xt|gre)?", "rdna3"},
     {"rx7600[a-z]*|7[468]0m|8[89]0m", "rdna3-small"},
     {"rx90[67]0[a-z]*", "rdna4"},
-    {"gtx10[5-8]0(ti)?", "sm_61"},
-    {"(gtx16[356]|rtx20[678])0(ti|super)?", "sm_75"},
-    {"rtx30[5-9]0(ti)?(laptop)?", "sm_86"},
-    {"rtx40[5-9]0(ti)?(super|laptop)?", "sm_89"},
-    {"rtx50[5-9]0(ti)?(laptop)?", "sm_120"},
+    {"k80.*", "sm_37"},
+    {"(gtx750|gtx?9[2-6]0m|quadrok(620|[12]200)).*|m10", "sm_50"},
+    {"(k[124]0|gtx?[67][1-9]0|quadrok\\d).*|(gtx)?titan(black|z)?", "sm_35"},
+    {"(gtx9[5-8]0|m[46]0|quadrom\\d|gtxtitanx).*", "sm_52"},
+    {"(jetson|tegra)t?x[12].*|jetsonnano.*", "sm_53"},
+    {"(p100|quadrogp100)([a-z].*)?", "sm_60"},
+    {"(gtx?10[1-8]0|p4|quadrop\\d|titanx|mx[1-3][1-5]0).*", "sm_61"},
+    {"(v100|titanv|quadrogv100|(jetson)?(agx)?xavier).*", "sm_70"},
+    {"(gtx16[356]0|rtx20[678]0|quadro(rtx|t)\\d|titanrtx|t(4|[56]|1[02])00?|mx[45]50).*|t4g?", "sm_75"},
+    {"a[18]00.*|a30", "sm_80"},
+    {"(rtx30[5-9]0|rtxa\\d).*|a(2|10g?|16|40)", "sm_86"},
+    {"(jetson)?(agx)?orin.*", "sm_87"},
+    {"(rtx40[5-9]0|rtx\\d+ada).*|l(4|20|40s?)", "sm_89"},
+    {"(h[128]00|gh200).*|h20", "sm_90"},
+    {"g?b200.*", "sm_100"},
+    {"g?b300.*", "sm_103"},
+    {"(rtx50[5-9]0|rtxpro\\d).*", "sm_120"},
     {"malig(31|51)", "bifrost-g71"},
     {"(mali|immortalis)g[679]2[05]", "valhall-3"},
     {"(apple)?m[1-9](pro|max|ultra)?", "apple"},

@@ -7,19 +7,15 @@
 #include <regex>
 
 #include "input/error.hpp"
-#include "input/files.hpp"
 #include "input/installation.hpp"
-#include "runtime/program_scan.hpp"
+#include "input/kernels/columns.hpp"
 #include "runtime/settings.hpp"
 #include "source/embedded.hpp"
 #include "source/spirv/reader.hpp"
-#include "source/word_list.hpp"
 #include "text/strings.hpp"
 
 namespace ndfit::analyzer {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string option(const char* flag, const std::string& value) {
   const bool has_space = value.find(' ') != std::string::npos;
@@ -32,12 +28,6 @@ std::string include_option(const std::string& folder) {
   static std::map<std::string, int> opened;
   if (opened.count(folder) == 0) opened[folder] = open(folder.c_str(), O_PATH | O_CLOEXEC);
   return option("-I", fmt::format("/proc/{}/fd/{}", getpid(), opened[folder]));
-}
-
-// C++ can look like a kernel to the scan, as in "kernel make_kernel() {".
-bool is_named_as_host_source(const std::string& path) {
-  return source::lists(".c .cc .cpp .cxx .hh .hpp .hxx .m .mm",
-                       lower_case(std::filesystem::path(path).extension()));
 }
 
 bool lacks_guard(const source::ProgramScan& scan) {
@@ -71,21 +61,14 @@ std::string describe(const host_source::Gap& gap) {
   return fmt::format("{}; give that as -D {}=TEXT", gap.what, gap.name);
 }
 
-// Gives the findings the host file's lines, and blames a gap for what the scan could not read.
-void translate(source::ProgramScan& scan, const EmbeddedProgram& program, const std::string& path) {
-  const auto translate_line = [&](source::Finding& finding) {
-    if (finding.file == path) finding.line = program.host_line(finding.line);
-  };
-  translate_line(scan.unlisted.reason);
+// Blames a gap for what the scan could not read.
+void account_for_gaps(source::ProgramScan& scan, const EmbeddedProgram& program,
+                      const std::string& path) {
   const bool is_in_doubt =
       std::any_of(program.gaps.begin(), program.gaps.end(),
                   [](const auto& gap) { return gap.name == host_source::kDoubtName; });
   for (source::KernelScan& kernel : scan.functions) {
     kernel.is_kernel = kernel.is_kernel && program.borrowed_kernels.count(kernel.name) == 0;
-    translate_line(kernel.reason);
-    translate_line(kernel.twin_obstacle);
-    for (source::Finding& warning : kernel.warnings) translate_line(warning);
-    for (source::IdLimit& limit : kernel.id_limits) translate_line(limit.place);
     if (!program.gaps.empty()) kernel.undeclared_names.clear();  // The gap has its own message.
     if (is_in_doubt) kernel.safety = {};
     if (kernel.safety.verdict != Verdict::unknown || program.gaps.empty()) continue;
@@ -114,16 +97,20 @@ std::string with_host_lines(std::string log, const EmbeddedProgram& program,
 
 }  // namespace
 
-KernelFile::KernelFile(std::string path, const BuildFlags& flags)
-    : path_(std::move(path)), include_dirs_(flags.include_dirs), options_(flags.others) {
+KernelFile::KernelFile(const std::string& path, const BuildFlags& flags)
+    : path_(path == "-" ? "<stdin>" : path),
+      kind_(kind_of_file(path)),
+      preamble_(flags.files_before),
+      include_dirs_(flags.include_dirs),
+      options_(flags.others),
+      programs_{{read_source(path)}} {
   for (const std::string& define : flags.defines) options_ += option("-D", define);
-  std::string text = read_file(path_);
-  const bool is_text = !source::is_spirv(text);
-  if (is_text && text.find('\0') != std::string::npos) {
-    refuse("{} is binary or UTF-16, not UTF-8", path_);
+  for (const std::string& before : flags.files_before) {
+    include_dirs_.push_back(std::filesystem::absolute(before).parent_path());
   }
-  if (text.rfind(kByteOrderMark, 0) == 0) text.erase(0, kByteOrderMark.size());
-  programs_.push_back({std::move(text)});
+  const bool is_text = !source::is_spirv(programs_[0].text);
+  if (!is_text && !flags.files_before.empty()) refuse("{} is SPIR-V, so leave out --before", path_);
+  if (kind_ == FileKind::other_language) return;
   scan_for("");
   const std::vector<const source::KernelScan*> found = kernels();
   const auto has_verdict = [](const auto* kernel) {
@@ -140,7 +127,7 @@ void KernelFile::read_as_host_source(const BuildFlags& flags) {
       embedded.push_back({program.text, std::move(program)});
     }
   } catch (const Error& limit) {  // OpenCL C has the scan's limits instead.
-    if (is_named_as_host_source(path_)) refuse("cannot read {}: {}", path_, limit.what());
+    if (kind_ == FileKind::c_or_cpp) refuse("cannot read {}: {}", path_, limit.what());
   }
   if (embedded.empty()) return;
   programs_ = std::move(embedded);
@@ -148,26 +135,50 @@ void KernelFile::read_as_host_source(const BuildFlags& flags) {
 }
 
 void KernelFile::scan_for(std::string_view driver, bool keeps_trees) {
+  if (kind_ == FileKind::other_language) return;
   std::vector<std::string> words =
       source::split_options(options_ + (driver.empty() ? "" : runtime::drivers_build_options()));
   for (const std::string& folder : include_dirs_) words.push_back("-I" + folder);
   for (Program& program : programs_) {
-    source::Input input{program.text, path_, words, runtime::read_source_file, std::string(driver)};
+    source::Input input{preamble_.text() + program.text, path_, words, runtime::read_source_file,
+                        std::string(driver)};
     input.keeps_trees = keeps_trees;
     program.scan = source::scan(input);
-    // A program may put the guard's text before its own, as the lessons do.
-    if (lacks_guard(program.scan)) {
+    program.lacks_guard = lacks_guard(program.scan);
+    if (program.lacks_guard) {
       input.options.insert(input.options.end(),
                            {"-include", std::string(source::kGuardIncludeName)});
       program.scan = source::scan(input);
     }
+    place_findings(program, input.text);
     if (program.embedded) {
-      translate(program.scan, *program.embedded, path_);
-    } else if (is_named_as_host_source(path_) && line_of_first_kernel(program.text) == 0) {
+      account_for_gaps(program.scan, *program.embedded, path_);
+    } else if (kind_ == FileKind::c_or_cpp && line_of_first_kernel(program.text) == 0) {
+      // C++ can look like a kernel to the scan, as in "kernel make_kernel() {".
       for (source::KernelScan& function : program.scan.functions) {
         function.is_kernel = function.is_kernel && function.safety.verdict != Verdict::unknown;
       }
     }
+  }
+}
+
+// A column in a host's string would not be that of the file, so it is left out.
+void KernelFile::place_findings(Program& program, std::string_view scanned_text) const {
+  Columns columns(path_, scanned_text);
+  const auto place = [&](source::Finding& finding) {
+    finding.column = columns.of(finding);
+    if (finding.file == path_) preamble_.move_to_own_file(finding);
+    if (finding.file != path_ || !program.embedded) return;
+    finding.line = program.embedded->host_line(finding.line);
+    finding.column = 0;
+  };
+  place(program.scan.unlisted.reason);
+  for (source::KernelScan& kernel : program.scan.functions) {
+    place(kernel.definition);
+    place(kernel.reason);
+    place(kernel.twin_obstacle);
+    for (source::Finding& warning : kernel.warnings) place(warning);
+    for (source::IdLimit& limit : kernel.id_limits) place(limit.place);
   }
 }
 
@@ -192,7 +203,9 @@ const source::KernelScan& KernelFile::kernel(const std::string& name) const {
   }
   if (name.empty()) {
     if (all.size() == 1) return *all[0];
-    refuse("{} has {} kernels; name one, as in --kernel {}", path_, names.size(), names[0]);
+    const bool has_namesake = std::count(names.begin(), names.end(), names[0]) > 1;
+    refuse("{} has {} kernels; name one, as in --kernel {}{}", path_, names.size(), names[0],
+           has_namesake ? ":1" : "");
   }
   if (namesakes.empty()) {
     refuse("{} has no kernel '{}'; did you mean '{}'?", path_, name, nearest(name, names));
@@ -216,7 +229,7 @@ std::string KernelFile::why_no_kernel() const {
   if (source::is_spirv(text)) {
     return start + (has_obstacle ? describe(obstacle) : "the SPIR-V module has no entry point");
   }
-  if (lower_case(std::filesystem::path(path_).extension()) == ".py") {
+  if (kind_ == FileKind::other_language) {
     return start +
            "ndfit reads the strings of only C and C++; 'ndfit run --export' writes out what any "
            "program builds";
@@ -230,16 +243,29 @@ std::string KernelFile::why_no_kernel() const {
                                               "options that the program builds with");
   }
   if (has("__global__")) return start + "it looks like CUDA or HIP, and ndfit reads only OpenCL";
-  if (is_named_as_host_source(path_) || has("clCreateProgram") || has("cl::Program")) {
+  if (kind_ == FileKind::c_or_cpp || has("clCreateProgram") || has("cl::Program")) {
     return start +
            "none of its strings has one. If the program loads its kernels from a file, give that "
            "file; 'ndfit run --export' writes out what a program builds";
   }
-  if (has_obstacle) {
+  // The scan cannot read a file of nothing but C++ strings, which --before can.
+  if (has_obstacle && !has("R\"")) {
     return start + fmt::format("at {}:{}, {}", obstacle.file, obstacle.line, describe(obstacle));
   }
   return start +
-         "no function in it is marked 'kernel'. If a macro stands for that word, define it with -D";
+         "no function in it is marked 'kernel'. If a macro stands for that word, define it with "
+         "-D. "
+         "If the program joins it to another file, check that one with --before " +
+         shell_word(path_);
+}
+
+bool KernelFile::may_hide_a_kernel() const {
+  const Program& program = programs_.front();
+  if (kind_ == FileKind::other_language) return contains(program.text, "kernel void");
+  const bool has_obstacle = program.scan.unlisted.reason.cause != source::Cause::unlisted_name;
+  if (source::is_spirv(program.text)) return has_obstacle;
+  return line_of_first_kernel(program.text) != 0 || (kind_ == FileKind::opencl && has_obstacle &&
+                                                     contains(lower_case(program.text), "kernel"));
 }
 
 const KernelFile::Program& KernelFile::program_of(const std::string& name) const {
@@ -279,8 +305,10 @@ host::Owned<cl_program> KernelFile::build(const host::Session& session, const st
   if (const auto obstacle = obstacle_to_build(name)) refuse("{}", *obstacle);
   const Program& program = program_of(name);
   try {
-    return session.build(fmt::format("#line 1 {:?}\n{}{}", path_, program.text, more_source),
-                         more_options + ' ' + build_options());
+    return session.build(
+        fmt::format("{}{}#line 1 {:?}\n{}{}", program.lacks_guard ? source::guard_source() : "",
+                    preamble_.text_for_compiler(), path_, program.text, more_source),
+        more_options + ' ' + build_options());
   } catch (const host::BuildError& error) {
     if (!program.embedded) throw;
     throw host::BuildError(with_host_lines(error.what(), *program.embedded, path_));

@@ -3,6 +3,8 @@
 
 #include "host/session.hpp"
 #include "input/kernels/embedded_programs.hpp"
+#include "input/kernels/file_kinds.hpp"
+#include "input/kernels/preamble.hpp"
 #include "input/options.hpp"
 #include "source/sources.hpp"
 
@@ -12,7 +14,8 @@ namespace ndfit::analyzer {
 /// strings have a kernel of one name, "k:2" is the second.
 class KernelFile {
  public:
-  KernelFile(std::string path, const BuildFlags& flags);
+  /// "-" is the standard input.
+  KernelFile(const std::string& path, const BuildFlags& flags);
 
   /// Scans it again as one driver reads it. At first the verdicts hold for any driver.
   void scan_for(std::string_view driver, bool keeps_trees = false);
@@ -23,9 +26,14 @@ class KernelFile {
   /// A whole message, for a file whose kernels() are empty.
   std::string why_no_kernel() const;
 
+  /// For the same kind of file: whether it seems to have a kernel that could not be read.
+  bool may_hide_a_kernel() const;
+
   // These are about the program that a kernel is in.
   const source::ProgramScan& scan(const std::string& name) const { return program_of(name).scan; }
-  const std::string& text(const std::string& name) const { return program_of(name).text; }
+  std::string text(const std::string& name) const {
+    return preamble_.text() + program_of(name).text;
+  }
 
   /// Nothing if build() can be tried.
   std::optional<std::string> obstacle_to_build(const std::string& name) const;
@@ -43,13 +51,17 @@ class KernelFile {
     std::string text;
     std::optional<EmbeddedProgram> embedded{};
     source::ProgramScan scan{};
+    bool lacks_guard = false;  // The host program puts the guard's text first, as the lessons do.
   };
 
   void read_as_host_source(const BuildFlags& flags);
+  void place_findings(Program& program, std::string_view scanned_text) const;
   const Program& program_of(const std::string& name) const;
   std::string build_options() const;
 
   std::string path_;
+  FileKind kind_;
+  Preamble preamble_;
   std::vector<std::string> include_dirs_;
   std::string options_;
   std::vector<Program> programs_;  // There are several only in C or C++.
