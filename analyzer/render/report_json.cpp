@@ -1,4 +1,4 @@
-// The report of a run as JSON. docs/formats.md describes the keys.
+// The report of a run as JSON. docs/reference/formats.md describes the keys.
 #include "render/figures.hpp"
 #include "render/report.hpp"
 #include "running/sentences.hpp"

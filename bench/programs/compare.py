@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole programs with and without ndfit. docs/programs.md describes the method."""
+"""Times whole programs with and without ndfit. docs/benchmarks.md describes the method."""
 
 import argparse
 import shutil

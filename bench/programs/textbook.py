@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the textbook programs as written and after tuning. docs/programs.md has the method."""
+"""Times the textbook programs as written and after tuning. docs/benchmarks.md has the method."""
 
 import argparse
 import re

@@ -1,5 +1,6 @@
 // `ndfit run --tune`: decides which of the program's launches to rehearse, and stores what they
-// show. The launches themselves go on as they would without it. docs/tuning.md describes the whole.
+// show. The launches themselves go on as they would without it. docs/reference/tuning.md describes
+// the whole.
 #pragma once
 
 #include <list>

@@ -1,5 +1,5 @@
 // The envelope that every stored file has, `format` and `format_version`, and the limits that make
-// a damaged file harmless. docs/formats.md lists the formats.
+// a damaged file harmless. docs/reference/formats.md lists the formats.
 #pragma once
 
 #include <nlohmann/json.hpp>

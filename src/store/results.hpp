@@ -1,5 +1,5 @@
 // The store of tuned results. Each is a file of its own, so writers never meet and no write can
-// harm another result. docs/formats.md describes the layout.
+// harm another result. docs/reference/formats.md describes the layout.
 #pragma once
 
 #include <filesystem>

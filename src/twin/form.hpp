@@ -1,4 +1,4 @@
-// The ways in which a kernel's twin can run a launch. docs/twins.md describes each.
+// The ways in which a kernel's twin can run a launch. docs/reference/tuning.md describes each.
 #pragma once
 
 #include <array>

@@ -1,5 +1,6 @@
 // Writes a kernel's twin: its program, and after that a kernel which is written from the syntax
-// tree and takes the range as written in further arguments. docs/twins.md describes the whole.
+// tree and takes the range as written in further arguments. docs/internals/twins.md describes the
+// whole.
 #pragma once
 
 #include <string>

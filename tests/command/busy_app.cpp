@@ -3,6 +3,7 @@
 //   busy_app HABIT COUNT [ITEMS ROUNDS [LOCAL]]
 //
 // It prints the milliseconds that the habit took by its own clock, and checks its results.
+#include <algorithm>
 #include <cstdio>
 #include <functional>
 #include <future>

@@ -1,4 +1,4 @@
-// A saved device. docs/formats.md describes the file.
+// A saved device. docs/reference/formats.md describes the file.
 #pragma once
 
 #include "input/devices/target.hpp"

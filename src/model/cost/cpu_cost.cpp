@@ -1,6 +1,6 @@
 // A CPU core runs one group at a time, as a loop over its work-items that the compiler vectorizes.
-// The constants are fitted to PoCL 3.1 on an AMD EPYC with AVX2. docs/model.md says how to refit
-// them.
+// The constants are fitted to PoCL 3.1 on an AMD EPYC with AVX2. docs/internals/model.md says how
+// to refit them.
 #include <algorithm>
 #include <numeric>
 

@@ -1,6 +1,6 @@
 // A GPU launch is bound by the slowest of: starting groups, issuing instructions, the cache's
 // transactions, memory bandwidth, and latency that too few resident wavefronts fail to hide.
-// The constants are fitted to an H100. docs/model.md says how to refit them.
+// The constants are fitted to an H100. docs/internals/model.md says how to refit them.
 #include <algorithm>
 #include <array>
 #include <cmath>
