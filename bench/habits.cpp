@@ -103,9 +103,9 @@ void measure_launch_habits(const Rig& rig) {
     for (std::size_t i = 0; i < callers.size(); ++i) {
       kernels[i] = callers[i].new_kernel();
       callers[i].step(habit, kernels[i].get());
-      turns.emplace_back([&, i, habit = habit] {
+      turns.emplace_back([&, i, timed = habit] {
         return ms[i].emplace_back(tuning::wall_ms([&] {
-          for (int s = 0; s < kStepsInATurn; ++s) callers[i].step(habit, kernels[i].get());
+          for (int s = 0; s < kStepsInATurn; ++s) callers[i].step(timed, kernels[i].get());
         }));
       });
     }

@@ -47,7 +47,7 @@ void fill_gaps(EmbeddedProgram& program, const std::vector<std::string>& defines
   }
   auto& gaps = program.gaps;
   for (const auto& [name, text] : texts) {
-    const auto is_filled = [&, &name = name](const auto& gap) { return gap.name == name; };
+    const auto is_filled = [&given = name](const auto& gap) { return gap.name == given; };
     const auto filled = std::remove_if(gaps.begin(), gaps.end(), is_filled);
     if (filled != gaps.end()) program.text = replaced(std::move(program.text), name, text);
     gaps.erase(filled, gaps.end());
