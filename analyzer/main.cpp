@@ -12,6 +12,7 @@
 #include "input/files.hpp"
 #include "render/manual.hpp"
 #include "render/terminal.hpp"
+#include "source/embedded.hpp"
 #include "text/strings.hpp"
 
 namespace ndfit::analyzer {
@@ -19,7 +20,7 @@ namespace {
 
 constexpr const char* kSizeHelp = "Such as 1194877, 1,194,877, 1920x1080 or 2^20+1";
 
-const std::vector<std::string> kStoreActions{"list", "clear", "path"};
+std::vector<std::string> store_actions() { return {"list", "clear", "path"}; }
 
 // CLI::Range lets "nan" through.
 std::string check_budget(const std::string& text) {
@@ -43,7 +44,10 @@ CLI::Option* add_path(CLI::App& app, const char* name, std::string& path, const 
 // Each use of a repeatable option takes one value, so that a positional may follow it.
 CLI::Option* add_repeatable(CLI::App& app, const char* names, std::vector<std::string>& values,
                             const char* type, const char* help) {
-  return app.add_option(names, values, help)->type_name(type)->allow_extra_args(false);
+  return app.add_option(names, values, help)
+      ->type_name(type)
+      ->allow_extra_args(false)
+      ->check(check_not_empty);
 }
 
 void add_build_flags(CLI::App& app, BuildFlags& flags) {
@@ -72,7 +76,7 @@ void add_workload(CLI::App& app, Workload& workload) {
                  "from a raw or .npy file.\n"
                  "N is the number of work-items and X, Y, Z the extents.\n"
                  "For local memory, L is the number of items in a group.\n"
-                 "A scalar parameter's name is its value");
+                 "The name of a scalar parameter or a macro is its value");
   add_repeatable(app, "--type", workload.types, "NAME=TYPE",
                  "The elements of a void* or an image, as in src=uchar4");
   app.add_option("--ints-below", workload.integers_below,
@@ -96,10 +100,11 @@ void describe(CLI::App& app, AdviseCommand& command) {
   add_repeatable(app, "-d,--device", command.devices, "DEVICE",
                  "Built in, installed, or a file: a saved one, or clinfo's output.\n"
                  "Repeat it to compare");
-  app.add_option("-l,--local", command.local, "Your own local size")->type_name("SIZE");
-  auto* source = app.add_option("-f,--source,--file", command.kernel.path,
-                                "A kernel file, whose verdict and limits then count");
-  source->type_name("FILE");
+  app.add_option("-l,--local", command.local, "Your own local size")
+      ->type_name("SIZE")
+      ->check(check_not_empty);
+  auto* source = add_path(app, "-f,--source,--file", command.kernel.path,
+                          "A kernel file, whose verdict and limits then count");
   add_kernel_choice(app, command.kernel);
   app.get_option("--kernel")->needs(source);
   add_repeatable(app, "-a,--arg", command.arguments, "NAME=EXPR",
@@ -276,7 +281,7 @@ void describe(CLI::App& app, TuneCommand& command) {
 
 void describe(CLI::App& app, StoreCommand& command) {
   app.add_option("ACTION", command.action, "The default is list")
-      ->transform(CLI::IsMember(kStoreActions, CLI::ignore_case));
+      ->transform(CLI::IsMember(store_actions(), CLI::ignore_case));
   app.footer(R"-(Examples:
   ndfit store
   ndfit store clear
@@ -316,7 +321,9 @@ std::vector<std::string> choices_for(const std::string& command, const CLI::Opti
   } else if (option.check_lname("form")) {
     for (const TwinForm form : kTwinForms) choices.emplace_back(name(form));
   } else if (option.check_name("ACTION")) {
-    choices = kStoreActions;
+    choices = store_actions();
+  } else if (command == "template" && option.check_name("NAME")) {
+    for (const auto& name : source::template_names()) choices.emplace_back(name);
   }
   return choices;
 }

@@ -78,8 +78,17 @@ std::vector<Range> find_good_sizes(const model::Device& device, const model::Ker
 }
 
 // Doubles the given size, or else halves it, one dimension at a time. The first of the fullest
-// wins.
-std::optional<Shape> find_fuller(const planner::Request& given, double occupancy) {
+// wins, unless it has a fault that the given one has not.
+std::optional<Shape> find_fuller(const planner::Request& given, const Shape& as_given) {
+  const auto has_wrong_order = [&](const Shape& shape) {
+    return planner::Cliffs(given.device, given.kernel, shape.plan).has_wrong_order();
+  };
+  const auto is_worse = [&](const Shape& shape) {
+    return shape.figures.lane_use < kNoteworthyShare ||
+           shape.figures.core_utilization <
+               std::min(as_given.figures.core_utilization, kNoteworthyShare) ||
+           (has_wrong_order(shape) && !has_wrong_order(as_given));
+  };
   std::optional<Shape> fullest;
   for (const bool is_up : {true, false}) {
     for (unsigned d = 0; d < given.range.dims; ++d) {
@@ -89,10 +98,9 @@ std::optional<Shape> find_fuller(const planner::Request& given, double occupancy
         extent = is_up ? extent * 2 : extent / 2;
         if (find_problem(other)) continue;
         Shape shape = shape_of(given.device, given.kernel, planner::plain(other));
-        if (shape.figures.occupancy <= occupancy || shape.figures.lane_use < kNoteworthyShare)
-          continue;
-        occupancy = shape.figures.occupancy.value();
-        fullest = std::move(shape);
+        const Shape& to_beat = fullest ? *fullest : as_given;
+        if (shape.figures.occupancy > to_beat.figures.occupancy && !is_worse(shape))
+          fullest = std::move(shape);
       }
     }
   }
@@ -155,7 +163,7 @@ Advice::Advice(const Target& on, const AdvisedKernel& advised, const AdviceOptio
   if (is_set(given_local) && (!problem || problem->padding_mends_it)) {
     given = shape(problem ? rounded_up(fixed) : planner::plain(fixed));
     const double occupancy = given->figures.occupancy.value_or(1);
-    if (!problem && occupancy < kNoteworthyShare) fuller = find_fuller(fixed, occupancy);
+    if (!problem && occupancy < kNoteworthyShare) fuller = find_fuller(fixed, *given);
   }
 
   const std::vector<LaunchPlan> candidates = planner::ranked(request);

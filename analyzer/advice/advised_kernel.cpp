@@ -60,6 +60,7 @@ AdvisedKernel::AdvisedKernel(const Target& target, const KernelFile* file,
   facts = assumed_kernel();
   if (file != nullptr) {
     scan = file->kernel(kernel_name);
+    macros = file->scan(kernel_name).macros;
     facts.safety = scan->safety;
     facts.work = scan->work;
     facts.required_local = scan->required_local;
@@ -124,7 +125,7 @@ AdvisedKernel AdvisedKernel::at(const Range& range,
     if (!parameter.integer_type.empty()) integers.push_back(parameter_like(parameter));
   }
   refuse_unknown_names(given, names);
-  const Variables variables = variables_of(range, integers, given);
+  const Variables variables = variables_of(range, integers, given, macros);
   std::vector<std::string> values(std::min(names.size(), order.deciding.size()));
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string& text = given[names[i]];

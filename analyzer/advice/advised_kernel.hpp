@@ -21,6 +21,7 @@ struct AdvisedKernel {
   model::Kernel with_registers() const;
 
   std::optional<source::KernelScan> scan;
+  std::map<std::string, std::string> macros;  ///< Of its program.
   model::Kernel facts;
   std::optional<unsigned> registers_per_item;
   std::vector<std::string> missing_arguments;  ///< Those that could settle the order in memory.

@@ -311,6 +311,9 @@ std::vector<std::string> host_code(const Advice& advice) {
     local = (may_change ? advice.fuller : advice.given)->plan.local;
   } else if (is_set(advice.kernel.facts.required_local)) {
     local = advice.driver.plan.local;
+  } else if (advice.has_wrong_order() && advice.advice.plan.strategy == Strategy::plain &&
+             advice.first_candidate && advice.first_candidate->strategy == Strategy::divisor) {
+    local = advice.first_candidate->local;
   }
   std::vector<std::string> lines{
       fmt::format("const size_t global[] = {};", array_text(advice.range.size, dims))};

@@ -11,7 +11,12 @@ namespace ndfit::analyzer {
 
 int TwinCommand::run() const {
   const auto wanted = twin_form_named(replaced(lower_case(trimmed(form)), "_", "-"));
-  if (!wanted) refuse("no form of twin is called '{}'; 'ndfit twin --help' lists them", form);
+  if (!wanted) {
+    std::vector<std::string> names;
+    names.reserve(std::size(kTwinForms));
+    for (const TwinForm each : kTwinForms) names.emplace_back(name(each));
+    refuse("no form of twin is called '{}'; did you mean '{}'?", form, nearest(form, names));
+  }
   KernelFile file(kernel.path, kernel.flags);
   file.scan_for("", /*keeps_trees=*/true);
   const source::KernelScan& scan = file.kernel(kernel.name);

@@ -3,6 +3,7 @@
 #include <muParser.h>
 
 #include <cmath>
+#include <cstring>
 #include <regex>
 
 #include "input/error.hpp"
@@ -10,6 +11,20 @@
 
 namespace ndfit::analyzer {
 namespace {
+
+// A lone number may be spelled as in C, such as 0x10, 8u or 0.5f.
+double value_of(const std::string& what, const std::string& text, const Variables& variables) {
+  char* end = nullptr;
+  const double literal = std::strtod(text.c_str(), &end);
+  const bool is_literal = end != text.c_str() && std::strspn(end, "fFuUlL") == std::strlen(end);
+  return is_literal ? literal : evaluate(what, text, variables);
+}
+
+double value_of_macro(const std::string& name, const std::string& text) try {
+  return value_of(name, text, {});
+} catch (const Error&) {
+  refuse("the macro {} is no plain number; write its value, or range.N for the range's N", name);
+}
 
 // The value of each variable that `word` names, by its full name.
 std::map<std::string, double> meanings_of(const std::string& word, const Variables& variables,
@@ -27,7 +42,10 @@ std::map<std::string, double> meanings_of(const std::string& word, const Variabl
   for (const auto& [name, expression] : variables.parameters) {
     if (!is_named("arg.", name)) continue;
     if (expression.empty()) refuse("the parameter {0} has no value; add --arg {0}=VALUE", name);
-    meanings["arg." + name] = evaluate("--arg " + name, expression, variables.without(name));
+    meanings["arg." + name] = value_of("--arg " + name, expression, variables.without(name));
+  }
+  for (const auto& [name, text] : variables.macros) {
+    if (is_named("macro.", name)) meanings["macro." + name] = value_of_macro(name, text);
   }
   return meanings;
 }
@@ -35,7 +53,7 @@ std::map<std::string, double> meanings_of(const std::string& word, const Variabl
 // muParser's own constants will not do, since it has no names that ignore letter case.
 std::string with_values(const std::string& what, const std::string& expression,
                         const Variables& variables) {
-  const std::regex variable(R"(\b[A-Za-z_][\w.]{0,255}\b(?!\())");
+  const std::regex variable(R"(\b\w[\w.]{0,255}\b(?!\())");  // A number has no meanings.
   std::string text;
   auto rest = expression.begin();
   for (std::smatch found; std::regex_search(rest, expression.end(), found, variable);

@@ -10,7 +10,7 @@ namespace ndfit::analyzer {
 inline constexpr double kExactLimit = 9007199254740992.0;
 
 /// The names that an expression may use. Letter case matters only where it tells two of them apart.
-/// A name that is in both maps can be written as "range.N" or "arg.N".
+/// A name that is in several maps can be written as "range.N", "arg.N" or "macro.N".
 struct Variables {
   /// For a parameter's own expression, in which "N=N" takes the range's N.
   Variables without(const std::string& parameter) const;
@@ -18,6 +18,7 @@ struct Variables {
   std::map<std::string, double> of_range;
   /// The expression of each parameter that is passed by value. It is empty if none was given.
   std::map<std::string, std::string> parameters{};
+  std::map<std::string, std::string> macros{};  ///< The text of each.
 };
 
 /// The finite value of an expression. Errors begin with `what`.

@@ -99,9 +99,10 @@ std::string option_needed_for(const Parameter& parameter) {
 }  // namespace
 
 Variables variables_of(const Range& range, const std::vector<Parameter>& parameters,
-                       Assignments given) {
+                       Assignments given, const Assignments& macros) {
   const auto extent = [&](unsigned d) { return static_cast<double>(range.size[d]); };
   Variables variables;
+  variables.macros = macros;
   variables.of_range = {{"N", extent(0) * extent(1) * extent(2)},
                         {"X", extent(0)},
                         {"Y", extent(1)},
@@ -142,10 +143,10 @@ std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parame
 }
 
 Arguments::Arguments(const host::Session& session, const std::vector<Parameter>& parameters,
-                     const Workload& workload, const Range& range)
+                     const Workload& workload, const Assignments& macros, const Range& range)
     : session_(session) {
   auto given = assignments(workload.arguments, "--arg");
-  variables_ = variables_of(range, parameters, given);
+  variables_ = variables_of(range, parameters, given, macros);
   std::vector<std::string> names;
   names.reserve(parameters.size());
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);

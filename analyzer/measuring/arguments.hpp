@@ -11,9 +11,9 @@
 
 namespace ndfit::analyzer {
 
-/// N, X, Y and Z, and the parameters that are passed by value. `given` is --arg.
+/// N, X, Y and Z, the parameters that are passed by value, and the macros. `given` is --arg.
 Variables variables_of(const Range& range, const std::vector<Parameter>& parameters,
-                       Assignments given);
+                       Assignments given, const Assignments& macros);
 
 /// A sentence on each kind of made-up data that may keep a kernel from doing its real work.
 std::vector<std::string> caveats_about_data(const std::vector<Parameter>& parameters,
@@ -32,7 +32,7 @@ class Arguments {
  public:
   /// The session must outlive this.
   Arguments(const host::Session& session, const std::vector<Parameter>& parameters,
-            const Workload& workload, const Range& range);
+            const Workload& workload, const Assignments& macros, const Range& range);
 
   /// Local memory may depend on the group's size.
   runtime::ArgumentList list(std::size_t items_per_group) const;

@@ -93,7 +93,7 @@ planner::Request Workbench::request(const Range& range) const {
 }
 
 Arguments Workbench::arguments(const Range& range) const {
-  return {session_, parameters_, workload_, range};
+  return {session_, parameters_, workload_, file_.scan(workload_.kernel.name).macros, range};
 }
 
 LaunchTime Workbench::run(cl_command_queue queue, const Arguments& arguments,

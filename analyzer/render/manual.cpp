@@ -42,6 +42,7 @@ std::string completion_cases(const CommandSyntax& command, const std::string& ty
       words.insert(words.end(), option.choices.begin(), option.choices.end());
     if (option.value.empty() || option.names.back().front() != '-') continue;
     std::vector<std::string> patterns;
+    patterns.reserve(option.names.size());
     for (const std::string& name : option.names)
       patterns.push_back(fmt::format("'{} {}'", typed_name, name));
     cases += fmt::format("    {}) words='{}' ;;\n", fmt::join(patterns, " | "),
@@ -92,6 +93,9 @@ _ndfit() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}}
   local command='' words='' flags=''
   ((COMP_CWORD > 1)) && command=${{COMP_WORDS[1]}}
+  # The shell cuts --device=h100 into three words.
+  [[ $previous == = ]] && previous=${{COMP_WORDS[COMP_CWORD - 2]}}
+  [[ $current == = ]] && current=''
   COMPREPLY=()
   [[ " ${{COMP_WORDS[*]:0:$COMP_CWORD}} " == *' -- '* ]] && return
   case "$command $previous" in

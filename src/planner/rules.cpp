@@ -333,8 +333,10 @@ bool fits(const Request& request, const Rules& rules, const Piece& piece) {
   const model::Driver& driver = *request.device.driver;
   const std::size_t items = volume(piece.local);
   if (items == 0 || items > rules.max_items) return false;
-  if (request.halo && tile_items(piece.local, *request.halo, request.range.dims) >
-                          items_that_fit_local_memory(request)) {
+  // As with any limit, one work-item is allowed where nothing fits, and the driver then refuses it.
+  if (request.halo && items > 1 &&
+      tile_items(piece.local, *request.halo, request.range.dims) >
+          items_that_fit_local_memory(request)) {
     return false;
   }
   const Extent groups = groups_per_dim(piece);

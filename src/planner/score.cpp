@@ -17,10 +17,17 @@ constexpr double kUnusualRunPremium = 1.05;
 constexpr std::size_t kLongestUsualRun = 1024;
 constexpr std::size_t kUsualGroupsPerUnit = 32;
 
-// Work-items that cooperate in more than one dimension mostly share a tile, and gain the most from
-// that in a compact one. The smallest halo is enough to favour it.
+// Work-items that cooperate, and load in a loop from several rows, mostly fill a tile. That gains
+// from a compact group, and the smallest halo is enough to favour one. Others do best in long rows.
 Extent assumed_halo(const Request& request) {
-  return request.kernel.safety.sees_groups && request.range.dims > 1 ? Extent{1, 1, 1} : Extent{};
+  const auto fills_a_tile = [](const model::Access& access) {
+    return !access.is_store && access.count > access.sites &&
+           access.strides[0] != model::Stride::none && access.strides[1] != model::Stride::none;
+  };
+  const auto& accesses = request.kernel.work.accesses;
+  const bool has_tile = request.kernel.safety.sees_groups && request.range.dims > 1 &&
+                        std::any_of(accesses.begin(), accesses.end(), fills_a_tile);
+  return has_tile ? Extent{1, 1, 1} : Extent{};
 }
 
 }  // namespace

@@ -62,6 +62,10 @@ class Scanner {
     result.unlisted.reason =
         unit_.obstacle.value_or(Finding{Cause::unlisted_name, "", input_.path});
     if (input_.keeps_trees) result.parsed = kept_trees();
+    for (Symbol name = 1; !input_.serves_launches && name < unit_.names().size(); ++name) {
+      if (auto text = preprocessor_.macros().text_of(name))
+        result.macros.emplace(unit_.names()[name], std::move(*text));
+    }
     return result;
   }
 

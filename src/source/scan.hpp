@@ -6,6 +6,7 @@
 #include <bitset>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -174,6 +175,9 @@ struct ProgramScan {
   bool may_hide_pointers = true;         ///< See analyze/arguments.hpp.
   std::uint64_t digest = 0;              ///< Of the tokens of all files, and the options.
   std::shared_ptr<const Parsed> parsed;  ///< Null unless the input asked to keep the trees.
+  /// The text of each macro of the source and the options, as Macros::text_of gives it. There are
+  /// none if the scan serves launches.
+  std::map<std::string, std::string> macros;
 
   const KernelScan& find(std::string_view name) const;
 };

@@ -29,6 +29,13 @@ class Advise(CommandTest):
             self.assertIn(f"A local size of {cure} raises that to 100%", diagnosis)
             self.assertNotIn("busy", diagnosis)
 
+    def test_a_cure_for_occupancy_brings_no_new_fault(self):
+        self.write("k.cl", "kernel void k(global int* a) { a[get_global_id(0) * 1024 + get_global_id(1)] *= 2; }")
+        said = self.ndfit("advise", "1024x1024", "-l", "1x32", "-d", "gtx-1080", "-f", "k.cl").stdout
+        self.assertIn("local[] = {1, 64}", said)
+        self.assertIn("local[] = {32}", self.ndfit("advise", "640", "-l", "32", "-d", "gtx-1080").stdout)
+        self.assertIn("local[] = {1, ", self.ndfit("advise", "1024x1024", "-d", "mali", "-f", "k.cl").stdout)
+
     def test_a_prime_is_split_on_phones_and_macs_unless_a_short_group_is_allowed(self):
         self.write("k.cl", SAXPY)
         arm = "-cl-arm-non-uniform-work-group-size"

@@ -22,6 +22,24 @@ class Folders(CommandTest):
         self.assertEqual(self.names("src", "--fail-on-unknown"), ["a", "b", "c"])
         self.assertIn("3 kernels: 3 splittable; 0 warnings", self.ndfit("check", "src").stdout)
 
+    def test_links_are_followed_and_a_broken_one_is_unread(self):
+        self.write("src/a.cl", PLAIN % "a")
+        self.write("elsewhere/b.cl", PLAIN % "b")
+        (self.dir / "src/more").symlink_to("../elsewhere")
+        self.assertEqual(self.names("src", "--fail-on-unknown"), ["a", "b"])
+        (self.dir / "src/gone.cl").symlink_to("nowhere")
+        self.assertIn("gone.cl", self.ndfit("check", "src", "--fail-on-unknown", status=1).stderr)
+
+    def test_the_kernels_of_an_earlier_file_are_listed_once_and_hide_none(self):
+        self.write("src/common.cl", PLAIN % "common")
+        self.write("src/host.cpp", 'constant char text[] = "%s";' % (PLAIN % "k").strip())
+        self.write("src/m.cl", PLAIN % "m")
+        self.assertEqual(self.names("src", "--before", "src/common.cl"), ["common", "k", "m"])
+
+    def test_an_earlier_file_may_be_a_pipe(self):
+        paths = [self.write(name, NEEDS_HELPER) for name in ("a.cl", "b.cl")]
+        self.ndfit("check", "--fail-on-unknown", "--before", "-", *paths, stdin="#define half_of(x) x")
+
     def test_a_folder_with_no_kernel_is_refused(self):
         self.write("src/main.cpp", "int main() {}")
         self.assert_refuses("src has no kernel", "check", "src")
@@ -29,7 +47,10 @@ class Folders(CommandTest):
     def test_a_gate_fails_on_what_was_not_read(self):
         self.write("src/a.cl", PLAIN % "a")
         for name, text in (("b.cl", NEEDS_HELPER), ("b.cl", "#if 0\n" + SAXPY + "#endif\n"),
-                           ("b.cl", SAXPY.encode("utf-16")), ("b.py", f'source = """{SAXPY}"""')):
+                           ("b.cl", SAXPY.encode("utf-16")), ("b.py", f'source = """{SAXPY}"""'),
+                           ("b.py", 'source = """__kernel\nvoid k() {}"""'),
+                           ("b.cl", '#include "missing.h"\nKERN void k() {}'),
+                           ("b.h", '#include "missing.h"\nKERNEL void k() {}')):
             path = self.write("src/" + name, text)
             self.ndfit("check", "src", "--werror")
             done = self.ndfit("check", "src", "--fail-on-unknown", status=1)

@@ -57,7 +57,8 @@ class Names(CommandTest):
         for name, family in (("GTX 980", "sm_52"), ("K80", "sm_37"), ("Jetson Nano", "sm_53"),
                              ("L4", "sm_89"), ("A10", "sm_86"), ("Radeon VII", "gcn"), ("gtx970", "sm_52"),
                              ("NVIDIA A100-SXM4-40GB", "sm_80"), ("GeForce GTX 1060 6GB", "sm_61"),
-                             ("RTX A4000", "sm_86"), ("GTX 780 Ti", "sm_35"), ("Tesla P40", "sm_61")):
+                             ("RTX A4000", "sm_86"), ("GTX 780 Ti", "sm_35"), ("Tesla P40", "sm_61"),
+                             ("A100 80GB", "sm_80"), ("A1000", "sm_86"), ("MX130", "sm_50"), ("Jetson TX2", "sm_61")):
             self.assertEqual(self.json("advise", "1000", "-d", name)["device"]["family"], family, name)
 
     def test_clinfo_is_believed_where_the_name_leaves_room(self):
@@ -68,6 +69,8 @@ class Names(CommandTest):
         self.assertEqual(advise(radeon)["device"]["lanes"], 32)
         self.assertEqual(advise(radeon + "  Preferred work group size multiple (device)  1\n"
                                          "  Preferred work group size multiple (kernel)  64\n")["device"]["lanes"], 64)
+        wide = self.json("advise", "2^20", "-d", "c.txt", "-l", "256", "--registers", "64")
+        self.assertEqual(wide["given"]["occupancy"], 0.5)
         device = advise(section("NVIDIA CUDA", "NVIDIA GeForce RTX 3060 Laptop GPU", "GPU", 30, 1024))["device"]
         self.assertEqual((device["family"], device["family_is_guess"]), ("sm_86", False))
 

@@ -21,6 +21,18 @@ class Measure(CommandTest):
             self.assertAlmostEqual(side["share_of_peak_gflops"], side["gflops"] / result["peak"]["gflops"])
         self.assertIn(result["limit"], ("compute", "memory", "launch"))
 
+    def test_a_macros_name_means_its_value(self):
+        def flops(expression, *more):
+            side = self.json("measure", "k.cl", "64", "-a", "w=0x10", "--flops", expression, *more)["driver"]
+            return round(side["gflops"] * side["kernel_ms"] * 1e6)
+
+        self.write("k.cl", "#define e (2 * 5)\n#define Z get_global_id(0)\n"
+                           "kernel void k(global int* a, int w) { a[Z] = w; }")
+        self.assertEqual(flops("N*n*w*e + 2.e+3", "-D", "n=1000u"), 64 * 1000 * 16 * 10 + 2000)
+        self.assertEqual(flops("macro.N * range.N", "--options=-DN=3"), 192)
+        for message, expression in (("write macro.N for 3, or range.N for 64", "N^3"), ("no plain number", "Z")):
+            self.assert_refuses(message, "measure", "k.cl", "64", "-a", "w=1", "-D", "N=3", "--flops", expression)
+
     def test_a_parameters_name_means_its_value(self):
         def flops(name, expression, *more):
             self.write("k.cl", f"kernel void k(global int* a, int loop_count, int {name}) {{"

@@ -39,6 +39,7 @@ class Usage(CommandTest):
                              ("--device", ["advise", "1", "--devcie=h100"]),
                              ("--flops", ["measure", "--floops", "1"]),
                              ("--fail-below", ["advise", "1", "--fail_below", "1"]),
+                             ("passes", ["twin", "k.cl", "--form", "pases"]),
                              ("--tune", ["run", "--tuen", "--", "true"])):
             self.assert_refuses(f"did you mean '{meant}'?", *words)
         self.assert_refuses("'ndfit check --help' lists them", "check", "--sandwich")
@@ -49,6 +50,8 @@ class Usage(CommandTest):
         self.assert_refuses("'a.cl' is no build option", "check", "--options", *paths)
         for flag in ("--report=", "--trace=", "--export="):
             self.assert_refuses("it is empty", "run", flag, "--", "true")
+        for flag in ("--source=", "--local=", "--device="):
+            self.assert_refuses("it is empty", "advise", "64", flag, "--fail-below", "0.5")
 
     def test_the_manual_page_and_completion_have_every_option_of_the_help(self):
         sections = self.ndfit("--manual").stdout.replace("\\-", "-").split(".SS ndfit ")
@@ -62,6 +65,8 @@ class Usage(CommandTest):
 
     def test_completion_offers_values_and_leaves_files_to_the_shell(self):
         self.assertEqual(self.complete("advise", "1", "--device", "h"), ["h100", "h200"])
+        self.assertEqual(self.complete("advise", "1", "--device", "=", "h"), ["h100", "h200"])
+        self.assertEqual(self.complete("template", "til"), ["tiled_stencil"])
         self.assertEqual(self.complete("store", "cl"), ["clear"])
         self.assertEqual(self.complete("check", ""), [])
         self.assertEqual(self.complete("run", "--", "./app", "--t"), [])

@@ -149,6 +149,21 @@ BOOST_AUTO_TEST_CASE(a_tile_suits_its_halo_and_fits_local_memory) {
   const Extent fitted = plan(queue, stencil, image, options, {2, 2}).local;
   BOOST_TEST((fitted[0] + 4) * (fitted[1] + 4) <= 100U);
   BOOST_TEST(volume(fitted) >= 8U);
+  BOOST_TEST(volume(plan(queue, stencil, image, options, {400, 400}).local) == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_masked_kernel_with_no_tile_keeps_its_rows) {
+  const std::string source = std::string(ndfitGuardSource()) + R"(
+      kernel void swap_pairs(global float* a, local float* pairs, NDFIT_RANGE) {
+        NDFIT_MASK_2D(inside);
+        const size_t i = get_global_id(1) * ndfit_global_size(0) + get_global_id(0);
+        const size_t mine = get_local_id(1) * get_local_size(0) + get_local_id(0);
+        pairs[mine] = inside ? a[i] : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (inside) a[i] = pairs[mine ^ 1];
+      })";
+  kernel = session.kernel(source, "swap_pairs");
+  BOOST_TEST(plan(session.queue(), kernel.get(), {4096, 4096}).local[0] >= 128U);
 }
 
 BOOST_AUTO_TEST_CASE(a_kernel_that_outlives_its_program_gets_each_new_range) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "input/error.hpp"
 #include "source/word_list.hpp"
@@ -27,12 +28,16 @@ FileKind kind_of_file(const std::string& path) {
 
 std::vector<std::string> source_files_in(const std::string& folder) try {
   std::vector<std::string> paths;
-  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    std::error_code is_broken_link;
-    if (entry->path().filename().string().front() == '.') {
-      entry.disable_recursion_pending();
-    } else if (kind_of_file(entry->path()) != FileKind::unknown &&
-               entry->is_regular_file(is_broken_link)) {
+  std::set<fs::path> seen_folders{fs::canonical(folder)};
+  const auto follows_links = fs::directory_options::follow_directory_symlink;
+  for (fs::recursive_directory_iterator entry(folder, follows_links), end; entry != end; ++entry) {
+    std::error_code is_broken_link;  // Such a file is listed, and then reported as unread.
+    const fs::file_status status = entry->status(is_broken_link);
+    const bool is_hidden = entry->path().filename().string().front() == '.';
+    if (is_hidden || fs::is_directory(status)) {
+      if (is_hidden || !seen_folders.insert(fs::canonical(*entry)).second)
+        entry.disable_recursion_pending();
+    } else if (kind_of_file(entry->path()) != FileKind::unknown && !fs::is_other(status)) {
       paths.push_back(entry->path());
     }
   }

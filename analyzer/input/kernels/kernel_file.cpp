@@ -37,6 +37,20 @@ bool lacks_guard(const source::ProgramScan& scan) {
       });
 }
 
+// In any text, and also by a macro such as KERNEL.
+bool spells_a_kernel(const std::string& any_case) {
+  constexpr std::string_view kWord = "kernel";
+  const std::string text = lower_case(any_case);
+  for (auto at = text.find(kWord); at != std::string::npos; at = text.find(kWord, at + 1)) {
+    const std::size_t next = text.find_first_not_of(" \t\r\n", at + kWord.size());
+    if (next == std::string::npos) break;
+    for (const std::string_view word : {"void", "__attribute__"}) {
+      if (text.compare(next, word.size(), word) == 0) return true;
+    }
+  }
+  return false;
+}
+
 // The user may say with -D what the host program puts into a gap. A macro would not do that job,
 // since the gap may be part of a word, as in "HOST_type4".
 void fill_gaps(EmbeddedProgram& program, const std::vector<std::string>& defines) {
@@ -100,7 +114,7 @@ std::string with_host_lines(std::string log, const EmbeddedProgram& program,
 KernelFile::KernelFile(const std::string& path, const BuildFlags& flags)
     : path_(path == "-" ? "<stdin>" : path),
       kind_(kind_of_file(path)),
-      preamble_(flags.files_before),
+      preamble_(flags.files_before, path),
       include_dirs_(flags.include_dirs),
       options_(flags.others),
       programs_{{read_source(path)}} {
@@ -174,6 +188,9 @@ void KernelFile::place_findings(Program& program, std::string_view scanned_text)
   };
   place(program.scan.unlisted.reason);
   for (source::KernelScan& kernel : program.scan.functions) {
+    // The kernels of the files before it are not this file's.
+    if (kernel.definition.file == path_ && preamble_.has_line(kernel.definition.line))
+      kernel.is_kernel = false;
     place(kernel.definition);
     place(kernel.reason);
     place(kernel.twin_obstacle);
@@ -261,11 +278,11 @@ std::string KernelFile::why_no_kernel() const {
 
 bool KernelFile::may_hide_a_kernel() const {
   const Program& program = programs_.front();
-  if (kind_ == FileKind::other_language) return contains(program.text, "kernel void");
+  if (kind_ == FileKind::other_language) return spells_a_kernel(program.text);
   const bool has_obstacle = program.scan.unlisted.reason.cause != source::Cause::unlisted_name;
   if (source::is_spirv(program.text)) return has_obstacle;
-  return line_of_first_kernel(program.text) != 0 || (kind_ == FileKind::opencl && has_obstacle &&
-                                                     contains(lower_case(program.text), "kernel"));
+  return line_of_first_kernel(program.text) != 0 ||
+         (has_obstacle && (kind_ == FileKind::opencl || spells_a_kernel(program.text)));
 }
 
 const KernelFile::Program& KernelFile::program_of(const std::string& name) const {

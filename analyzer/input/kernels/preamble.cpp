@@ -1,6 +1,8 @@
 #include "input/kernels/preamble.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
 
 #include "input/error.hpp"
 #include "input/files.hpp"
@@ -35,9 +37,13 @@ std::string read_source(const std::string& path) {
   return text;
 }
 
-Preamble::Preamble(const std::vector<std::string>& paths) {
+Preamble::Preamble(const std::vector<std::string>& paths, const std::string& source) {
+  static std::map<std::string, std::string> texts;  // A pipe can be read only once.
   for (const std::string& path : paths) {
-    const std::string text = without_quotes(read_source(path)) + '\n';
+    std::error_code is_missing;
+    if (std::filesystem::equivalent(path, source, is_missing)) break;
+    std::string& text = texts[path];
+    if (text.empty()) text = without_quotes(read_source(path)) + '\n';
     parts_.push_back(
         {path, text, static_cast<unsigned>(std::count(text.begin(), text.end(), '\n'))});
   }
@@ -53,6 +59,12 @@ std::string Preamble::text_for_compiler() const {
   std::string text;
   for (const Part& part : parts_) text += fmt::format("#line 1 {:?}\n{}", part.path, part.text);
   return text;
+}
+
+bool Preamble::has_line(unsigned line) const {
+  unsigned lines = 0;
+  for (const Part& part : parts_) lines += part.lines;
+  return line != 0 && line <= lines;
 }
 
 void Preamble::move_to_own_file(source::Finding& finding) const {

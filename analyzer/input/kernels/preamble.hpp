@@ -13,13 +13,16 @@ std::string read_source(const std::string& path);
 
 class Preamble {
  public:
-  /// A file is OpenCL C, or nothing but that in C++ strings, as in R"(...)".
-  explicit Preamble(const std::vector<std::string>& paths);
+  /// A file is OpenCL C, or nothing but that in C++ strings, as in R"(...)". If `source` is
+  /// among them, only those before it count.
+  Preamble(const std::vector<std::string>& paths, const std::string& source);
 
   std::string text() const;
 
   /// With #line directives, so that a compiler's messages name the files.
   std::string text_for_compiler() const;
+
+  bool has_line(unsigned line) const;
 
   /// Gives a finding in text() and the source after it the line in its own file.
   void move_to_own_file(source::Finding& finding) const;

@@ -43,7 +43,10 @@ Occupancy occupancy(const Device& device, const Kernel& kernel, std::size_t item
   limit_to(waves == 1 ? family.single_wave_groups_per_unit : family.groups_per_unit,
            Limiter::group_slots);
   if (kernel.registers_per_item.value_or(0) != 0 && family.registers_per_lane != 0) {
-    limit_to(groups_by_registers(family, *kernel.registers_per_item, waves), Limiter::registers);
+    // On RDNA a wavefront of 64 takes two of the SIMD's registers for each of its own.
+    const unsigned registers =
+        *kernel.registers_per_item * std::max(device.lanes / family.lanes, 1U);
+    limit_to(groups_by_registers(family, registers, waves), Limiter::registers);
   }
   limit_to(groups_by_local_mem(device, kernel.local_mem_bytes), Limiter::local_memory);
   return result;

@@ -72,6 +72,19 @@ bool Macros::is_usually_defined(Symbol name, Moment moment) const {
   return unit_.configurations.implies_if_usual(unit_.configurations.current(), defined);
 }
 
+std::optional<std::string> Macros::text_of(Symbol name) const {
+  if (!mentions(name)) return std::nullopt;
+  std::optional<std::string> agreed;
+  for (const Change& change : changes_[name]) {
+    if (change.macro == nullptr || change.macro->takes_arguments) continue;
+    std::string text;
+    for (const Token& token : change.macro->body) text += token.text;
+    if (agreed && agreed != text) return "";
+    agreed = std::move(text);
+  }
+  return agreed;
+}
+
 std::vector<Macros::Change>::const_iterator Macros::first_from(Symbol name, Moment moment) const {
   return std::partition_point(changes_[name].begin(), changes_[name].end(),
                               [&](const Change& change) { return change.moment < moment; });

@@ -45,6 +45,10 @@ class Macros {
   /// Whether the program defines or undefines the name in any configuration.
   bool mentions(Symbol name) const { return name < changes_.size() && !changes_[name].empty(); }
 
+  /// The text that the name stands for. Nothing if the program never defines it without parameters,
+  /// and empty if its definitions differ.
+  std::optional<std::string> text_of(Symbol name) const;
+
  private:
   struct Change {
     Moment moment;
