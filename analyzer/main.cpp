@@ -319,7 +319,7 @@ std::vector<std::string> choices_for(const std::string& command, const CLI::Opti
   if (option.check_lname("device") && (command == "advise" || command == "devices")) {
     for (const Target& target : builtin_targets()) choices.push_back(target.id);
   } else if (option.check_lname("form")) {
-    for (const TwinForm form : kTwinForms) choices.emplace_back(name(form));
+    choices = TwinCommand::form_names();
   } else if (option.check_name("ACTION")) {
     choices = store_actions();
   } else if (command == "template" && option.check_name("NAME")) {

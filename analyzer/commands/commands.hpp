@@ -38,6 +38,7 @@ struct CheckCommand : Command {
 };
 
 struct TwinCommand : Command {
+  static std::vector<std::string> form_names();
   int run() const;
 
   KernelChoice kernel;

@@ -9,14 +9,17 @@
 
 namespace ndfit::analyzer {
 
+std::vector<std::string> TwinCommand::form_names() {
+  std::vector<std::string> names;
+  names.reserve(std::size(kTwinForms));
+  for (const TwinForm each : kTwinForms) names.emplace_back(name(each));
+  return names;
+}
+
 int TwinCommand::run() const {
   const auto wanted = twin_form_named(replaced(lower_case(trimmed(form)), "_", "-"));
-  if (!wanted) {
-    std::vector<std::string> names;
-    names.reserve(std::size(kTwinForms));
-    for (const TwinForm each : kTwinForms) names.emplace_back(name(each));
-    refuse("no form of twin is called '{}'; did you mean '{}'?", form, nearest(form, names));
-  }
+  if (!wanted)
+    refuse("no form of twin is called '{}'; did you mean '{}'?", form, nearest(form, form_names()));
   KernelFile file(kernel.path, kernel.flags);
   file.scan_for("", /*keeps_trees=*/true);
   const source::KernelScan& scan = file.kernel(kernel.name);
